@@ -1,0 +1,1 @@
+"""Tables, their typed cells, and the readers that make them."""

@@ -1,0 +1,206 @@
+"""What one cell's text means: a number with its unit, a duration, a date, or only text."""
+
+import datetime
+import enum
+import re
+import unicodedata
+from decimal import Decimal
+from typing import NamedTuple
+
+
+class Kind(enum.Enum):
+    """What a value is. Every kind but TEXT has an order, and a number that stands for it."""
+
+    TEXT = "text"
+    NUMBER = "number"
+    DURATION = "duration"  # seconds
+    DATE = "date"  # seconds since the year 1
+    MONTH = "month"  # a month of some year, as its first day
+    DAY = "day of the year"  # no year is given, so it is placed in a leap year
+
+
+class Reading(NamedTuple):
+    kind: Kind
+    number: float
+    unit: str = ""
+
+
+class Dialect(NamedTuple):
+    """The two conventions that a cell alone may not reveal."""
+
+    decimal: str = "."
+    day_first: bool | None = None
+
+
+PLAIN = Dialect()
+SECONDS_PER_DAY = 86_400
+CURRENCIES = "$€£¥₹₩₽₺₪"
+ORDINAL = "th"  # the unit of "3rd"
+TIED = "tied"  # the unit of "T3"
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
+# "NA" and "None" are ordinary values in a column of text, so only the first set is a gap everywhere.
+BLANKS = frozenset(["", "-", "--", "–", "—", "−", "?", "..", "...", "n/a", "n / a", "#n/a", "null", "\\n"])
+GAPS_AMONG_NUMBERS = BLANKS | {
+    *("na", "n.a.", "nan", "nat", "none", ".", ":", "x", "*", "#div/0!", "#value!", "#ref!", "#num!"),
+    *("unknown", "missing", "no data", "not available", "tba", "tbd", "tbc", "nr"),
+    *("dnf", "dns", "dnq", "dsq", "dq", "ret", "nc", "wd"),
+}
+
+_MAX_EXACT_DIGITS = 15  # Longer integers do not survive float64, and are identifiers in practice.
+_LEAP_YEAR = 4
+_SCALES = {
+    **dict.fromkeys(["k", "K", "thousand"], 3),
+    **dict.fromkeys(["M", "mn", "million"], 6),
+    **dict.fromkeys(["B", "bn", "billion"], 9),
+    "trillion": 12,
+}
+_MONEY_SCALES = {"m": 6, "b": 9}  # Without a currency, "m" is metres.
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(MONTHS, 1)
+    for spelling in (name.lower(), name.lower()[:3])
+} | {"sept": 9}
+
+_MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
+_SIGN = r"[-+−–]"
+_NUMBER = re.compile(
+    rf"(?P<sign>{_SIGN})?\s?(?P<currency>(?:[A-Za-z]{{1,2}}\s?)?[{CURRENCIES}]|USD|EUR|GBP|CHF|JPY)?\s?"
+    rf"(?P<late_sign>{_SIGN})?(?P<digits>\d[\d.,'’ ]*(?<=\d)|\d|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,2}})?"
+    rf"\s?(?P<scale>(?:{'|'.join(_SCALES)})\b)?\s?"
+    rf"(?P<unit>[%‰{CURRENCIES}]|°?[^\W\d_]{{1,12}}(?:\s?/\s?[^\W\d_]{{1,3}})?[²³]?|°)?"
+    r"(?P<conversion>\s?\(\s?[\d.,]+\s?[^\W\d_]+\s?\))?"
+)
+_DIGITS = {
+    decimal: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}([{group}'’ ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})({re.escape(decimal)}\d+)?"
+    )
+    for decimal, group in ((".", ","), (",", "."))
+}
+_ACCOUNTING = re.compile(rf"([{CURRENCIES}]?)\s?\((.+)\)|()([\d.,]+)-")
+_WORKED_SUM = re.compile(r"\d+(?:\s?[-+]\s?\d+)+\s?=\s?(\d+)")
+_TIED_RANK = re.compile(r"[tT=]\s?-?\s?(\d{1,3})(?:st|nd|rd|th)?")
+_DURATION = re.compile(r"(?:(\d{1,3}):(?=\d\d:))?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
+
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?\s?,?\s)?"
+_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4})"
+_CLOCK = r"(?:[t ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?(?:\s?(?P<half>[ap])m)?)?"
+_DATES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_YEAR}\s?[-/.]\s?(?P<month>\d\d?)\s?[-/.]\s?(?P<day>\d\d?){_CLOCK}(?:z|\+00:00)?",
+        rf"{_WEEKDAY}{_MONTH} {_DAY}(?:\s?,?\s{_YEAR})?",
+        rf"{_WEEKDAY}{_DAY}[- ]{_MONTH}(?:\s?,?[- ]{_YEAR})?",
+        rf"{_MONTH}\s?,?[- ]{_YEAR}",
+        rf"{_YEAR}-(?P<month>\d\d)",
+    )
+]
+NUMERIC_DATE = re.compile(rf"(?P<first>\d\d?)\s?[-/.]\s?(?P<next>\d\d?)\s?[-/.]\s?{_YEAR}{_CLOCK}")
+
+
+def tidy(text: str) -> str:
+    """The text on one line, composed, with single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """The form in which two texts are compared: case and spacing do not count."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def read_cell(text: str, dialect: Dialect = PLAIN) -> Reading | None:
+    """The ordered value that a tidy text stands for, if any."""
+    if len(text) > 60:
+        return None
+    return _read_date(text.lower(), dialect) or _read_duration(text) or read_number(text, dialect.decimal)
+
+
+def read_number(text: str, decimal: str = ".") -> Reading | None:
+    text = _MARKS.sub("", text)
+    if tied := _TIED_RANK.fullmatch(text):
+        return Reading(Kind.NUMBER, float(tied[1]), TIED)
+    if worked := _WORKED_SUM.fullmatch(text):
+        text = worked[1]
+    if loss := _ACCOUNTING.fullmatch(text):
+        text = "-" + "".join(part for part in loss.groups() if part)
+    match = _NUMBER.fullmatch(text)
+    if not match or not _DIGITS[decimal].fullmatch(digits := match["digits"]):
+        return None
+    if digits.isdigit() and (len(digits) > _MAX_EXACT_DIGITS or (len(digits) > 2 and digits[0] == "0")):
+        return None
+    currency, unit = match["currency"] or "", match["unit"] or ""
+    power = _SCALES.get(match["scale"], 0)
+    if currency and unit in _MONEY_SCALES:
+        power, unit = _MONEY_SCALES[unit], ""
+    is_decade = unit == "s" and len(digits) == 4 and digits.endswith("0")
+    if is_decade or (currency and unit) or (match["conversion"] and not unit):
+        return None
+    plain = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
+    number = float(Decimal(plain + (match["exponent"] or "")).scaleb(power))
+    if (match["sign"] or match["late_sign"] or "+") != "+":
+        number = 0.0 - number
+    return Reading(Kind.NUMBER, number, ORDINAL if unit in ("st", "nd", "rd") else currency or unit)
+
+
+def _read_duration(text: str) -> Reading | None:
+    if not (match := _DURATION.fullmatch(text)):
+        return None
+    hours, minutes, seconds = match.groups("0")
+    return Reading(Kind.DURATION, float(int(hours) * 3600 + int(minutes) * 60 + Decimal(seconds.replace(",", "."))))
+
+
+def _read_date(text: str, dialect: Dialect) -> Reading | None:
+    if match := NUMERIC_DATE.fullmatch(text):
+        if dialect.day_first is None:
+            return None
+        parts = match.groupdict()
+        parts["day"], parts["month"] = match.group("first", "next")[:: 1 if dialect.day_first else -1]
+    elif match := next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None):
+        parts = match.groupdict()
+    else:
+        return None
+    year, month, day = parts["year"], parts["month"], parts.get("day")
+    try:
+        month_number = int(month) if month.isdigit() else _MONTH_NUMBERS[month]
+        date = datetime.date(int(year or _LEAP_YEAR), month_number, int(day or 1))
+    except (KeyError, ValueError):
+        return None
+    hour = int(parts.get("hour") or 0)
+    if half := parts.get("half"):
+        hour = hour % 12 + 12 * (half == "p")
+    seconds = hour * 3600 + int(parts.get("minute") or 0) * 60 + float(parts.get("second") or 0)
+    kind = Kind.DAY if not year else Kind.DATE if day else Kind.MONTH
+    return Reading(kind, date.toordinal() * SECONDS_PER_DAY + seconds)
+
+
+def exact(number: float) -> Decimal:
+    """The decimal that was written: the shortest one that reads back as this float."""
+    return Decimal(repr(float(number)))
+
+
+def moment(number: Decimal | float) -> datetime.datetime:
+    """The date and time that a DATE, MONTH or DAY number stands for."""
+    return datetime.datetime.min + datetime.timedelta(seconds=float(Decimal(number) - SECONDS_PER_DAY))
+
+
+def plain_text(kind: Kind, number: Decimal) -> str:
+    """An ordered value as paths write it, which `read_cell` reads back."""
+    if kind is Kind.NUMBER:
+        text = f"{number:f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    if kind is Kind.DURATION:
+        minutes, seconds = divmod(abs(number), 60)
+        hours, minutes = divmod(int(minutes), 60)
+        front = f"{hours}:{minutes:02}" if hours else f"{minutes}"
+        return f"{'-' * (number < 0)}{front}:{'0' * (seconds < 10)}{plain_text(Kind.NUMBER, seconds)}"
+    when = moment(number)
+    if kind is Kind.DAY:
+        return f"{MONTHS[when.month - 1]} {when.day}"
+    if kind is Kind.MONTH:
+        return when.date().isoformat()[:7]
+    return when.isoformat(" ").removesuffix(" 00:00:00")

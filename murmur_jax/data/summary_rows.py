@@ -1,0 +1,92 @@
+"""Finds the rows that are not data: totals, averages, repeated headers and notes across the table."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from murmur_jax.data import cells
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import MISSING, Column
+
+_ALWAYS = re.compile(
+    r"((grand|overall|career|season) totals?|sub ?-? ?totals?|totals|gesamt(summe)?|summe|insgesamt)( ?\(.*\))? ?:?"
+)
+_TOTAL = re.compile(r"total( ?\(.*\))? ?:?")
+# These also name ordinary rows, so the numbers have to bear them out.
+_IF_SUMS_AGREE = re.compile(r"(sub)?totals?\b.*|.*\b(sub)?totals?|all\b.*|overall|sum|career|combined|world")
+_IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
+_FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
+_MAX_SUSPECTS = 1000
+
+
+def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
+    """Maps each such row to what it is. The answer does not depend on the order of the rows."""
+    found = _spanning_rows(columns)
+    suspects: dict[int, tuple[Column, str]] = {}
+    for column in _label_columns(columns):
+        for level in range(len(column.numbers), len(column.texts)):
+            text = column.texts[level]
+            label = text.lower()
+            is_total = _ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name))
+            if is_total or any(p.fullmatch(label) for p in (_TOTAL, _IF_SUMS_AGREE, _IF_MEANS_AGREE)):
+                for row in np.flatnonzero(column.codes == level).tolist():
+                    if is_total:
+                        found[row] = f"the total row {text!r}"
+                    else:
+                        suspects[row] = column, text
+    text_columns = [column for column in columns if column.kind is not Kind.NUMBER]
+    if text_columns:
+        unlabelled = np.flatnonzero(np.all([column.codes == MISSING for column in text_columns], axis=0))
+        if len(unlabelled) == 1:
+            suspects[int(unlabelled[0])] = text_columns[0], ""
+    if len(suspects) <= _MAX_SUSPECTS:
+        is_data = np.ones(len(columns[0].codes), bool)
+        is_data[[*found, *suspects]] = False
+        for row, (column, text) in suspects.items():
+            if row not in found and _summarises(row, is_data, columns, column, text):
+                found[row] = f"the summary row {text!r}" if text else "an unlabelled total row"
+    return found
+
+
+def _label_columns(columns: Sequence[Column]) -> list[Column]:
+    """Where a total's label may stand: the first columns, and the first that holds text."""
+    first_text = [column for column in columns if column.kind is Kind.TEXT][:1]
+    return list(dict.fromkeys([*columns[:3], *first_text]))
+
+
+def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
+    """Rows that repeat the header, or hold one note in every cell, as a merged cell does when it is exported."""
+    first, found = columns[0], {}
+    if len(columns) < 2:
+        return {}
+    suspects = [row for row, (a, b) in enumerate(zip(first.source, columns[1].source, strict=True)) if a in (b, first.name)]
+    for row in suspects:
+        texts = [cells.tidy(column.source[row]) for column in columns]
+        if all(column.name.startswith(text) and text for column, text in zip(columns, texts, strict=True)):
+            found[row] = "a repeat of the header"
+        elif len(columns) > 2 and len(set(texts)) == 1 and " " in texts[0] and not cells.read_cell(texts[0]):
+            found[row] = f"the note {texts[0]!r}"
+    return found
+
+
+def _summarises(row: int, is_data: np.ndarray, columns: Sequence[Column], labelled: Column, label: str) -> bool:
+    """Whether half of the row's numbers are the sum, or mean, of all data rows or of its own group."""
+    groups = [is_data]
+    for column in _label_columns(columns):
+        level = int(column.codes[row])
+        if column is labelled:  # "North total" closes the group "North".
+            level = column.level(re.sub(r"(?i)\b(sub)?totals?\b", "", label)) or 0
+        groups.append(is_data & (column.codes == level))
+    measures = [c for c in columns if c.kind is Kind.NUMBER and 0 <= c.codes[row] < len(c.numbers)]
+    is_mean = _IF_MEANS_AGREE.fullmatch(label.lower())
+    for group in groups:
+        agreeing = 0
+        for column in measures:
+            codes = column.codes[group & column.is_ordered(column.codes)]
+            if len(codes) > 1:
+                expected = float(column.total(codes)) / (len(codes) if is_mean else 1)
+                agreeing += abs(column.numbers[column.codes[row]] - expected) < 0.01 * abs(expected)
+        if agreeing and 2 * agreeing >= len(measures):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""The path language: its syntax, modules, executor and grammar."""

@@ -1,0 +1,247 @@
+"""The arguments worth trying for each module in a given state.
+
+These rules keep tautologies and meaningless steps, such as a sum of years, out of the search.
+Everything is chosen from levels and their counts, so the order of the rows plays no part.
+"""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import TypeAlias
+
+import numpy as np
+
+from murmur_jax.data import cells
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.roles import Role
+from murmur_jax.logic import operations
+from murmur_jax.logic.parts import find_parts
+from murmur_jax.logic.state import State
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.logic.values import Type
+
+Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows the state's own path.
+
+MEASURES = (Role.AMOUNT, Role.MEASURE)
+TIMELINES = (Role.TIME, Role.SEQUENCE)
+ORDERED = (*MEASURES, *TIMELINES, Role.RANK)
+_MAX_FILTERS = 2
+_MAX_VALUES = 8  # per column, commonest first
+_MAX_NAMED_ROWS = 20
+_MIN_GROUP = 3  # "The highest of two" or "both" says little about a subset.
+_CLEAR_MAJORITY = 0.6  # "Most are above the median" is no news.
+
+
+def _columns(state: State, *roles: Role) -> list[Column]:
+    return [column for column in state.free_columns if state.scope.roles[column] in roles]
+
+
+def _is_open_group(state: State) -> bool:
+    """Whether there are rows enough to say something about, and few enough conditions to follow it."""
+    is_group = state.type is Type.ROWS and len(state.rows) >= (_MIN_GROUP if state.parent else 2)
+    return is_group and len(state.filters) < _MAX_FILTERS
+
+
+def _varies(state: State, column: Column) -> bool:
+    return np.count_nonzero(state.counts(column)) > 1
+
+
+def _is_well_filled(state: State, column: Column) -> bool:
+    return 2 * state.counts(column).sum() > len(state.rows)
+
+
+# Tests on a column
+
+
+def _tests(state: State, test: str) -> list[tuple[Column, str, int]]:
+    """Each column and literal to try with a test, and how many of the rows pass."""
+    if test not in state.memo:
+        find = {"eq": _common_values, "not_eq": _exceptions, "contains": _common_parts}.get(test)
+        state.memo[test] = [
+            (column, literal, int(passing))
+            for column in state.free_columns
+            if _is_well_filled(state, column)
+            for literal, passing in (find(state, column) if find else _bounds(state, column, test))
+        ]
+    return state.memo[test]
+
+
+def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
+    counts, role = state.counts(column), state.scope.roles[column]
+    # Where values rarely repeat, a value that occurs once is no exception and a repeated number is chance.
+    repeats = 2 * np.count_nonzero(counts) <= counts.sum() + 1
+    if column.is_key or (role in (*MEASURES, Role.RANK) and not repeats):
+        return
+    for level in np.argsort(-counts, kind="stable")[: 3 if role in MEASURES else _MAX_VALUES].tolist():
+        if counts[level] > (0 if repeats else 1):
+            yield column.literal(level), counts[level]
+
+
+def _exceptions(state: State, column: Column) -> Iterator[tuple[str, int]]:
+    """The value to set aside is the one that dominates the column, where the rest are of several kinds."""
+    level = int(column.counts.argmax())
+    if state.scope.roles[column] is Role.CATEGORY and len(column.texts) > 2 and 2 * column.counts[level] > len(column.codes):
+        counts = state.counts(column)
+        yield column.literal(level), counts.sum() - counts[level]
+
+
+def _common_parts(state: State, column: Column) -> Iterator[tuple[str, int]]:
+    if column not in state.scope.parts:
+        state.scope.parts[column] = find_parts(column)
+    for part, levels in state.scope.parts[column].items():
+        yield part, state.counts(column)[levels].sum()
+
+
+def _bounds(state: State, column: Column, test: str) -> Iterator[tuple[str, int]]:
+    role, counts = state.scope.roles[column], state.counts(column)
+    if column.kind is not Kind.NUMBER or role not in (*MEASURES, Role.TIME, Role.RANK) or np.count_nonzero(counts) < 3:
+        return
+    if role is Role.RANK:
+        bounds = [3.0, 5.0, 10.0] if test == "less_eq" else []
+    else:
+        if (column, "bounds") not in state.memo:
+            state.memo[column, "bounds"] = _round_bounds(np.repeat(column.numbers, counts), column.decimals)
+        bounds = state.memo[column, "bounds"]
+    for bound in bounds:
+        below, above = counts[column.numbers < bound].sum(), counts[column.numbers > bound].sum()
+        at = counts.sum() - below - above
+        passing = {"greater": above, "less": below, "greater_eq": above + at, "less_eq": below + at}[test]
+        # "At least 10" is "more than 10" when no row has 10, and "at most" the minimum is equality.
+        if not test.endswith("_eq") or role is Role.RANK or (at and passing > at and bound):
+            yield cells.plain_text(Kind.NUMBER, cells.exact(bound)), passing
+
+
+def _round_bounds(ascending: np.ndarray, decimals: int | None) -> list[float]:
+    """The roundest number in each third of the values, and just outside their range."""
+    low, first, second, high = (float(ascending[round(q * (len(ascending) - 1))]) for q in (0, 0.35, 0.65, 1))
+    margin, step = (high - low) / 4, 10.0 ** -(9 if decimals is None else decimals)
+    spans = [(low + step, first), (first, second), (second, high - step), (high, high + margin)]
+    if low > 0:
+        spans.append((max(low - margin, step), low))
+    if low < 0 < high:
+        spans.append((0.0, 0.0))
+    bounds = {_roundest(*span) for span in spans if span[0] <= span[1]}
+    return sorted(bound for bound in bounds if bound is not None)
+
+
+def _roundest(low: float, high: float) -> float | None:
+    if low <= 0 <= high:
+        return 0.0
+    top = math.floor(math.log10(max(abs(low), abs(high))))
+    for step in (Decimal(digit).scaleb(top - shift) for shift in range(4) for digit in (10, 5)):
+        nearest = float(round(Decimal((low + high) / 2) / step) * step)
+        if low <= nearest <= high:
+            return nearest
+    return low if low == high and low.is_integer() else None
+
+
+def filters(test: str, state: State) -> Arguments:
+    if test == "eq" and not state.parent and len(state.rows) > 1:
+        yield from (selection.args[1:] for selection, _ in _named_rows(state))
+    if _is_open_group(state):
+        for column, literal, passing in _tests(state, test):
+            if 0 < passing < state.counts(column).sum():
+                yield column.name, literal
+
+
+def universals(test: str, state: State) -> Arguments:
+    if _is_open_group(state):
+        for column, literal, passing in _tests(state, test):
+            if passing < len(state.rows):
+                continue
+            # What holds for the whole table is no news about a part of it.
+            if not state.parent or not operations.TESTS[test](state.before.rows, column, literal).all():
+                yield column.name, literal
+
+
+def majorities(test: str, state: State) -> Arguments:
+    if _is_open_group(state):
+        needed = 0.5 if test in ("eq", "contains") else _CLEAR_MAJORITY
+        for column, literal, passing in _tests(state, test):
+            if needed * len(state.rows) < passing < state.counts(column).sum():
+                yield column.name, literal
+
+
+# Ranks and aggregates
+
+
+def varying(roles: tuple[Role, ...], state: State) -> Arguments:
+    if _is_open_group(state):
+        for column in _columns(state, *roles):
+            if _varies(state, column) and _is_well_filled(state, column):
+                yield (column.name,)
+
+
+def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
+    for rank in (2, 3):
+        if len(state.rows) >= 2 * rank:
+            yield from ((*arguments, str(rank)) for arguments in varying(roles, state))
+
+
+def several_rows(state: State) -> Arguments:
+    if state.type is Type.ROWS and len(state.rows) > 1:
+        yield ()
+
+
+def sole_row(state: State) -> Arguments:
+    if state.type is Type.ROWS and state.column and len(state.rows) == 1 and len(state.before.rows) >= _MIN_GROUP:
+        is_by_name = state.module == "filter_eq" and 2 * len(state.column.texts) > len(state.column.codes) + 1
+        if not is_by_name:
+            yield ()
+
+
+# Naming and comparing rows
+
+
+def _named_rows(start: State) -> list[tuple[Node, int]]:
+    """The rows to offer by name, each with its filter. In a long table they lead on its first measure."""
+    scope, namer = start.scope, start.scope.namer
+    if namer and "named" not in start.memo:
+        rows = np.flatnonzero((namer.codes != MISSING) & (namer.counts[namer.codes] == 1))
+        measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), namer)
+        leaders = rows[np.lexsort((namer.codes[rows], -measure.codes[rows]))[:_MAX_NAMED_ROWS]].tolist()
+        start.memo["named"] = [(call("filter_eq", ALL_ROWS, namer.name, namer.literal(namer.codes[row])), row) for row in leaders]
+    return start.memo.get("named", [])
+
+
+def _labels(state: State) -> list[Column]:
+    """The columns that can say which row is meant."""
+    labels = _columns(state, Role.NAME, Role.CATEGORY, *TIMELINES)
+    labels += [column for column in _columns(state, Role.IDENTIFIER) if column is state.scope.key]
+    if any(step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW):
+        labels = [column for column in labels if state.scope.roles[column] not in TIMELINES]  # Week 1 came first.
+    return [column for column in labels if len(column.texts) > 1 and (column.codes[state.rows] != MISSING).all()]
+
+
+def lookups(state: State) -> Arguments:
+    if state.type is Type.ROW:
+        yield from ((column.name,) for column in _labels(state) if column is state.scope.key or len(state.rows) == 1)
+    elif state.names_a_row or len(state.scope.table) == 1:
+        yield from ((column.name,) for column in state.free_columns if column is not state.scope.key)
+
+
+def counterparts(module: str, state: State) -> Arguments:
+    """The second branch of a comparison mirrors the first: the same cell of another named row."""
+    if state.module != "hop" or not state.before.names_a_row:
+        return
+    column, namer, roles = state.column, state.before.column, state.scope.roles
+    assert column and namer
+    both_times = roles[column] in TIMELINES and roles[namer] in (*TIMELINES, Role.IDENTIFIER)
+    wanted = {"eq": (*MEASURES, Role.TIME), "diff": MEASURES}.get(module, (*MEASURES, Role.TIME, Role.RANK))
+    if roles[column] not in wanted or both_times or len(column.texts) < 2:
+        return
+    own = column.codes[state.rows[0]]
+    for selection, row in _named_rows(state.before.before):
+        other = column.codes[row]
+        holds = other == own if module == "eq" else other > own if module == "less" else other < own
+        if holds and other != MISSING and row != state.rows[0]:
+            yield (call("hop", selection, column.name),)
+
+
+def namings(state: State) -> Arguments:
+    """The second branch of `only` says which row it is."""
+    if state.module == "only":
+        for column in _labels(state):
+            literal = column.literal(int(column.codes[state.rows[0]]))
+            yield (call("eq", call("hop", state.before.path, column.name), literal),)

@@ -1,0 +1,179 @@
+"""Closes a state into a complete, true path that holds every figure its sentence will state."""
+
+import dataclasses
+import enum
+from collections.abc import Hashable
+from decimal import Decimal
+
+import numpy as np
+
+from murmur_jax.data import cells
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.roles import Role
+from murmur_jax.logic import operations, values
+from murmur_jax.logic.executor import execute, select_rows
+from murmur_jax.logic.state import State
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin
+from murmur_jax.logic.values import Rows, Type, Value
+
+MAX_NAMED_TIES = 4
+
+
+class Genre(enum.Enum):
+    """Logic2Text's seven kinds of statement, and the plain reading of one cell."""
+
+    COUNT = "count"
+    SUPERLATIVE = "superlative"
+    ORDINAL = "ordinal"
+    AGGREGATION = "aggregation"
+    MAJORITY = "majority"
+    UNIQUE = "unique"
+    COMPARATIVE = "comparative"
+    LOOKUP = "lookup"
+
+
+@dataclasses.dataclass(frozen=True)
+class Claim:
+    path: Node
+    genre: Genre
+    gist: frozenset[Hashable]  # Two claims that share any part of it restate each other.
+
+
+def genre_of(state: State) -> Genre | None:
+    """The kind of statement that a state closes into, or None while it still selects rows."""
+    if state.type in (Type.ROWS, Type.ROW):
+        return None
+    ranking = state.before.module if state.before.type is Type.ROW else state.module
+    if ranking.endswith(("max", "min")):
+        return Genre.ORDINAL if ranking.startswith("nth_") else Genre.SUPERLATIVE
+    if state.module.startswith(("all_", "most_")):
+        return Genre.MAJORITY
+    return {
+        **{"count": Genre.COUNT, "sum": Genre.AGGREGATION, "avg": Genre.AGGREGATION},
+        **{"only": Genre.UNIQUE, "and": Genre.UNIQUE, "hop": Genre.LOOKUP},
+    }.get(state.module, Genre.COMPARATIVE)
+
+
+def close(state: State) -> Claim:
+    genre = genre_of(state)
+    assert genre
+    facts, gist = _CLOSERS[genre](state)
+    return Claim(conjoin(*facts), genre, frozenset(gist))
+
+
+def has_gaps(rows: Rows, column: Column) -> bool:
+    return bool((column.codes[rows] == MISSING).any())
+
+
+Closing = tuple[list[Node], list[Hashable]]
+
+
+def _stated(path: Node, state: State, *, exactly: bool = False) -> Node:
+    """`eq { path ; its value }`, or `round_eq` when the value has more digits than anyone would say."""
+    value = state.result if path is state.path else execute(path, state.scope.table)
+    assert isinstance(value, Value)
+    if value.number is not None and value.kind in (Kind.NUMBER, Kind.DURATION) and not exactly:
+        whole_digits = value.number.adjusted() + 1
+        place = Decimal(1).scaleb(-max(0, 3 - whole_digits))
+        written_places = len(value.text.partition(".")[2])
+        is_long = written_places > 2 if path.module == "avg" else written_places > max(2, 5 - whole_digits)
+        if is_long and (rounded := values.round_to(value.number, place)) != value.number:
+            whole, _, fraction = cells.plain_text(value.kind, rounded).partition(".")
+            places = -place.adjusted()
+            return call("round_eq", path, f"{whole}.{fraction:0<{places}}" if places else whole)
+    return call("eq", path, value.text)
+
+
+def _size(state: State) -> Node:
+    return call("eq", call("count", state.path), str(len(state.rows)))
+
+
+def _cells(column: Column | None, rows: Rows) -> Hashable:
+    return column, hash(rows.tobytes())
+
+
+def _split(selection: State, column: Column | None) -> Hashable:
+    """Counting one part of a column tells of the other parts too, whichever filter comes first."""
+    return "split", frozenset([column, *(step.column for step in selection.filters)])
+
+
+def _close_count(state: State) -> Closing:
+    part = state.before
+    if not part.column:
+        return [_size(part)], []
+    whole = [] if has_gaps(part.before.rows, part.column) else [_size(part.before)]
+    return [_size(part), *whole], [_split(part, part.column), _cells(part.column, part.rows), _cells(None, part.rows)]
+
+
+def _close_majority(state: State) -> Closing:
+    group, (quantifier, _, test) = state.before, state.module.partition("_")
+    passing = Node(f"filter_{test}", state.path.args)
+    rows = select_rows(passing, state.scope.table)
+    sizes = [_size(group)] if quantifier == "all" else [_stated(call("count", passing), state), _size(group)]
+    gist = [_split(group, state.column), _cells(state.column, rows)]
+    return [state.path, *sizes], gist if len(rows) == len(state.scope.table) else [*gist, _cells(None, rows)]
+
+
+def _close_aggregation(state: State) -> Closing:
+    assert state.column
+    size = [] if has_gaps(state.rows, state.column) else [_size(state.before)]
+    return [_stated(state.path, state), *size], [("aggregate", _cells(state.column, state.rows))]
+
+
+def _close_unique(state: State) -> Closing:
+    sole = state.filters[-1]
+    return [state.path], [_split(sole, sole.column), _cells(sole.column, sole.rows), _cells(None, sole.rows)]
+
+
+def _close_ranking(state: State) -> Closing:
+    table, column = state.scope.table, state.column
+    assert column
+    if state.module != "hop":
+        ranked = select_rows(Node(f"{state.module[:-3]}arg{state.module[-3:]}", state.path.args), table)
+        return [_stated(state.path, state)], [_cells(column, ranked)]
+    top = state.before
+    figure = _stated(Node(top.module.replace("arg", ""), top.path.args), state)
+    if len(top.rows) == 1:
+        facts = [_stated(state.path, state), *_when(state)]
+    else:
+        levels = np.sort(column.codes[top.rows]).tolist() if len(top.rows) <= MAX_NAMED_TIES else []
+        facts = [_size(top), *(call("only", call("filter_eq", top.path, column.name, column.literal(at))) for at in levels)]
+    return [*facts, figure], [_cells(top.column, top.rows)]
+
+
+def _when(lookup: State) -> list[Node]:
+    """In a table without a key, such as countries by year, a row is told by its name and its time."""
+    scope, top = lookup.scope, lookup.before
+    if scope.key or not lookup.column or scope.roles[lookup.column] is not Role.CATEGORY:
+        return []
+    times = [c for c in lookup.free_columns if scope.roles[c] is Role.TIME and len(c.texts) > 1 and operations.hop(top.rows, c)]
+    return [_stated(call("hop", top.path, column.name), lookup) for column in times[:1]]
+
+
+def _close_comparison(state: State) -> Closing:
+    sides = [side for side in state.path.args if isinstance(side, Node)]
+    figures = [_stated(side, state) for side in sides]
+    if state.module == "diff" or figures[0].args[1] == figures[1].args[1]:  # Rounding must not hide the gap.
+        figures = [_stated(side, state, exactly=True) for side in sides]
+    claim = _stated(state.path, state, exactly=True) if state.module == "diff" else state.path
+    gist = [_cells(state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
+    return [claim, *figures], [*gist, ("comparison", state.column)]
+
+
+def _close_lookup(state: State) -> Closing:
+    key = state.scope.key
+    name = [_stated(call("hop", ALL_ROWS, key.name), state)] if key and not state.filters else []
+    return [_stated(state.path, state), *name], [_cells(state.column, state.rows)]
+
+
+_CLOSERS = {
+    Genre.COUNT: _close_count,
+    Genre.MAJORITY: _close_majority,
+    Genre.AGGREGATION: _close_aggregation,
+    Genre.UNIQUE: _close_unique,
+    Genre.SUPERLATIVE: _close_ranking,
+    Genre.ORDINAL: _close_ranking,
+    Genre.COMPARATIVE: _close_comparison,
+    Genre.LOOKUP: _close_lookup,
+}

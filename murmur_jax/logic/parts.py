@@ -1,0 +1,60 @@
+"""The recurring parts of composite cells: the "W" of "W 24-7", the state of "Waco, Texas", the year of a date."""
+
+import collections
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from murmur_jax.data import cells
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
+from murmur_jax.data.headers import parse_header
+from murmur_jax.logic.operations import contains
+
+_MAX_LEVELS = 5_000
+_MAX_PARTS = 12
+_OUTCOME = re.compile(r"(w|l|t|d|won|lost|win|loss|draw)\b[ ,]*\d", re.I)
+PLACE_HEADERS = re.compile(r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale")
+CREDIT_HEADERS = re.compile(r"(written|directed|produced) by|writer|director|producer|author|co-driver|high [a-z]+")
+
+
+def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
+    """Maps the commonest parts to the levels that hold them."""
+    if len(column.texts) > _MAX_LEVELS:
+        return {}
+    header = parse_header(column.name).key
+    holders: dict[str, list[int]] = collections.defaultdict(list)
+    spellings: dict[str, str] = {}
+    for level, text in enumerate(column.texts):
+        for folded, part in {part.casefold(): part for part in _split(text, column.kind, header)}.items():
+            holders[spellings.setdefault(folded, part)].append(level)
+    recurring = [part for part, levels in holders.items() if len(levels) > 1]
+    recurring.sort(key=lambda part: (-column.counts[holders[part]].sum(), part))
+    rows = np.arange(len(column.codes))
+    # `contains` must find the part in those cells alone: "Virginia" is also in "West Virginia".
+    return {
+        part: np.array(holders[part])
+        for part in recurring[:_MAX_PARTS]
+        if contains(rows, column, part).sum() == column.counts[holders[part]].sum()
+        and (column.kind is Kind.TEXT or not _is_abbreviated_elsewhere(part, column, len(holders[part])))
+    }
+
+
+def _is_abbreviated_elsewhere(month: str, column: Column, holders: int) -> bool:
+    return not month.isdigit() and sum(month[:3].lower() in text.lower() for text in column.texts) != holders
+
+
+def _split(text: str, kind: Kind, header: str) -> list[str]:
+    if kind in (Kind.DATE, Kind.MONTH, Kind.DAY):
+        return [word for word in re.findall(r"\w+", text) if re.fullmatch(r"\d{4}", word) or word.title() in cells.MONTHS]
+    if kind is not Kind.TEXT:
+        return []
+    if outcome := _OUTCOME.match(text):
+        return [outcome[1]] if re.search(r"result|score|outcome", header) else []
+    if PLACE_HEADERS.fullmatch(header):
+        return [part.strip() for part in text.split(",")]
+    if CREDIT_HEADERS.fullmatch(header):
+        names = re.split(r",|&|/| and ", re.sub(r"\(.*?\)", "", text))
+        return [name.strip() for name in names if " " in name.strip()]
+    return [text.partition("(")[0].strip()] if header == "method" else []

@@ -1,0 +1,1 @@
+"""Flax NNX models, and the import of their pretrained weights."""

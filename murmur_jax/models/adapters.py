@@ -1,0 +1,69 @@
+"""Adapters: what training changed in a base model, and the file that holds them.
+
+An adapter is a flat dictionary. A pair `X/lora_a`, `X/lora_b` adds its product to the base's `X`;
+any other entry is a weight in its own right.
+"""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from murmur_jax.errors import ModelError
+from murmur_jax.models.weights import Weights
+
+FORMAT_VERSION = 1
+_FILE = "adapter.safetensors"
+
+
+def init_lora(base: Weights, rank: int, key: jax.Array) -> Weights:
+    """Low-rank factors for every kernel, whose product starts at zero."""
+    adapter: Weights = {}
+    for index, name in enumerate(sorted(name for name in base if name.endswith("/kernel"))):
+        inputs, outputs = base[name].shape
+        adapter[f"{name}/lora_a"] = jax.random.normal(jax.random.fold_in(key, index), (inputs, rank)) * inputs**-0.5
+        adapter[f"{name}/lora_b"] = jnp.zeros((rank, outputs))
+    return adapter
+
+
+def merge(base: Weights, adapter: Weights) -> Weights:
+    """The adapted weights. Training differentiates through this, and loading runs it once."""
+    merged = dict(base)
+    for name, array in adapter.items():
+        target, _, part = name.rpartition("/")
+        if part == "lora_a":
+            update = array @ adapter[f"{target}/lora_b"]
+            if target not in base or base[target].shape != update.shape:
+                raise ModelError(f"the adapter does not fit its base model at {target}")
+            merged[target] = update + base[target]
+        elif part != "lora_b":
+            merged[name] = array
+    return merged
+
+
+def save_adapter(folder: Path, adapter: Weights, settings: dict[str, Any]) -> None:
+    """Writes the adapter in float16, with the settings that rebuild its model."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tensors = {name: np.ascontiguousarray(array, np.float16) for name, array in adapter.items()}
+    metadata = {"murmur_jax": json.dumps({"format_version": FORMAT_VERSION, **settings}, sort_keys=True)}
+    partial = folder / f"{_FILE}.partial"
+    partial.write_bytes(safetensors.numpy.save(tensors, metadata))
+    os.replace(partial, folder / _FILE)
+
+
+def load_adapter(folder: Path) -> tuple[Weights, dict[str, Any]]:
+    try:
+        with safetensors.safe_open(folder / _FILE, "numpy") as file:
+            settings = json.loads((file.metadata() or {})["murmur_jax"])
+            adapter = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
+    except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:
+        raise ModelError(f"cannot read an adapter from {folder}: {error}") from None
+    if (version := settings.pop("format_version", None)) != FORMAT_VERSION:
+        raise ModelError(f"the adapter in {folder} has format {version}; this release reads format {FORMAT_VERSION}")
+    return adapter, settings

@@ -1,0 +1,37 @@
+"""A model's weights as a flat dictionary, the form in which they are imported, adapted and saved."""
+
+from collections.abc import Mapping
+from typing import TypeAlias, TypeVar
+
+import jax
+import numpy as np
+from flax import nnx
+
+from murmur_jax.errors import ModelError
+
+Weights: TypeAlias = dict[str, jax.Array | np.ndarray]  # "layers/0/query/kernel" -> array
+Model = TypeVar("Model", bound=nnx.Module)
+
+
+def _name(path: jax.tree_util.KeyPath) -> str:
+    return jax.tree_util.keystr(path[:-1], simple=True, separator="/")  # The last key only opens the Variable.
+
+
+def weights_of(model: nnx.Module) -> Weights:
+    return {_name(path): leaf for path, leaf in jax.tree.leaves_with_path(model)}
+
+
+def with_weights(model: Model, weights: Mapping[str, jax.Array | np.ndarray]) -> Model:
+    """A copy of the model, which may be abstract, that holds these weights."""
+
+    def pick(path: jax.tree_util.KeyPath, template: jax.Array) -> jax.Array | np.ndarray:
+        array = weights.get(_name(path))
+        if array is None or array.shape != template.shape:
+            raise ModelError(f"the weights have no {_name(path)} of shape {template.shape}")
+        return array
+
+    return jax.tree.map_with_path(pick, model)
+
+
+def prefixed(prefix: str, weights: Weights) -> Weights:
+    return {f"{prefix}/{name}": array for name, array in weights.items()}

@@ -1,0 +1,1 @@
+"""Running pure functions on devices: shape buckets, the pmapped call, the mesh and the compile cache."""

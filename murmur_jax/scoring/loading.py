@@ -1,0 +1,92 @@
+"""Builds a saliency scorer from a base model and an adapter."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import jax
+import numpy as np
+from flax import nnx
+
+from murmur_jax.errors import ModelError
+from murmur_jax.models import adapters, hub
+from murmur_jax.models.bert_import import read_bert_config, read_bert_weights
+from murmur_jax.models.weights import prefixed, with_weights
+from murmur_jax.runtime.pmapped import Pmapped
+from murmur_jax.scoring.cross_encoder import CrossEncoder, PairPacker, cross_saliency
+from murmur_jax.scoring.packing import Packer
+from murmur_jax.scoring.requests import Request
+from murmur_jax.scoring.table_once import TableOnceScorer, saliency
+
+SHIPPED_ADAPTER = Path(__file__).parent.parent / "weights" / "saliency"
+
+
+class Architecture(NamedTuple):
+    model: Callable[..., Any]
+    function: Callable[[Any, Any], jax.Array]
+    packer: type[Packer] | type[PairPacker]
+
+
+ARCHITECTURES = {
+    "table_once": Architecture(TableOnceScorer, saliency, Packer),
+    "cross_encoder": Architecture(CrossEncoder, cross_saliency, PairPacker),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class SaliencySpec:
+    """What an adapter records, to rebuild its model."""
+
+    base: str = "sentence-transformers/all-MiniLM-L6-v2"
+    architecture: Literal["table_once", "cross_encoder"] = "table_once"
+    view: Literal["summary", "rows"] = "summary"  # "rows" is the paper's linearised table.
+
+
+class Saliency(NamedTuple):
+    """`function(params, batch)` scores the rows that `packer` makes."""
+
+    params: Any
+    function: Callable[[Any, Any], jax.Array]
+    packer: Packer | PairPacker
+    spec: SaliencySpec
+
+
+def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None) -> Saliency:
+    """Loads a trained scorer.
+
+    Args:
+      adapter: a folder that training wrote; the shipped adapter when not given.
+      base: a folder that holds the base model, in place of the hub's copy.
+    """
+    weights, settings = adapters.load_adapter(Path(adapter or SHIPPED_ADAPTER))
+    if set(settings) != {field.name for field in dataclasses.fields(SaliencySpec)}:
+        raise ModelError(f"{adapter} holds no saliency adapter")
+    spec = SaliencySpec(**settings)
+    architecture = ARCHITECTURES[spec.architecture]
+    folder = hub.find_checkpoint(base or spec.base)
+    config = read_bert_config(folder)
+    abstract = jax.eval_shape(lambda: architecture.model(config, nnx.Rngs(0)))
+    params = with_weights(abstract, adapters.merge(prefixed("bert", read_bert_weights(folder)), weights))
+    return Saliency(jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec)
+
+
+class SaliencyService:
+    """Answers requests on this host's devices."""
+
+    def __init__(self, scorer: Saliency) -> None:
+        self.spec = scorer.spec
+        self.pmapped = Pmapped(scorer.function, scorer.params)
+        self._packer = scorer.packer
+
+    def submit(self, requests: Sequence[Request]) -> Callable[[], list[np.ndarray]]:
+        """Starts scoring. The callable waits for each request's logits, one for every option in order."""
+        packed = [self._packer.pack(request) for request in requests]
+        wait = self.pmapped.submit([part.row for parts in packed for part in parts])
+
+        def collect() -> list[np.ndarray]:
+            logits = iter(wait())
+            return [np.concatenate([np.empty(0), *(next(logits)[: part.options] for part in parts)]) for parts in packed]
+
+        return collect

@@ -1,0 +1,39 @@
+"""Runs many searches at once, merging their requests into shared device calls."""
+
+import collections
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from murmur_jax.search.best_first import ResultT, Search
+
+Submit: TypeAlias = Callable[[Sequence[Any]], Callable[[], Sequence[Any]]]  # Starts work; the callable waits for it.
+_GROUPS = 2  # While the devices score one group's requests, the host advances the other.
+
+
+def run_searches(searches: Iterable[Search[ResultT]], submit: Submit, group_size: int) -> Iterator[ResultT]:
+    """Yields each search's result in input order. Searches are drawn only as there is room for them."""
+    waiting = enumerate(searches)
+    results: dict[int, ResultT] = {}
+    in_flight: collections.deque[tuple[dict[Hashable, list[tuple[int, Search[ResultT]]]], Callable[[], Sequence[Any]]]]
+    in_flight = collections.deque([({}, list)] * _GROUPS)
+    next_out = 0
+
+    while in_flight:
+        askers, wait = in_flight.popleft()
+        answered = [(*asker, answer) for group, answer in zip(askers.values(), wait(), strict=True) for asker in group]
+        fresh = ((index, search, None) for index, search in waiting)
+        askers, active = collections.defaultdict(list), 0
+        for index, search, answer in itertools.chain(answered, fresh):
+            try:
+                askers[search.send(answer)].append((index, search))  # Equal requests are scored once.
+                active += 1
+            except StopIteration as finished:
+                results[index] = finished.value
+            if active == group_size:
+                break
+        if askers:
+            in_flight.append((askers, submit(list(askers))))
+        while next_out in results:
+            yield results.pop(next_out)
+            next_out += 1

@@ -1,0 +1,104 @@
+"""What the saliency scorer is shown of a table and of a step.
+
+Adapters are trained on exactly this: a change here needs a new adapter format.
+"""
+
+import bisect
+import functools
+
+import numpy as np
+
+from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.headers import parse_header
+from murmur_jax.logic.state import Scope, State
+from murmur_jax.logic.values import Type, Value
+from murmur_jax.scoring.requests import Step, TableView
+
+_SIZES = (0, 1, 2, 3, 5, 8, 13, 25)
+_SHARES = (0.0, 0.15, 0.3, 0.5, 0.7, 0.999)
+_TYPICAL_VALUES = 2
+_TYPICAL_CHARACTERS = 24
+_MAX_LINEARISED_ROWS = 100
+
+
+class Viewer:
+    """Describes one table and its steps. Nothing it shows depends on the order of the rows."""
+
+    def __init__(self, scope: Scope, style: str = "summary") -> None:
+        self._scope = scope
+        self._positions = {column: at for at, column in enumerate(scope.columns)} if style == "summary" else {}
+        parts = map(_summarise, scope.columns) if style == "summary" else _linearise(scope)
+        self.table = TableView(scope.table.title or "", tuple(parts))
+        self._column_traits = functools.cache(self._describe_column)
+
+    def step(self, state: State) -> Step:
+        column, before = state.column, state.before
+        traits = [f"after:{before.module}", f"from:{_band(len(before.rows), _SIZES)}"]
+        if column:
+            traits += [*self._column_traits(column), f"{state.module.partition('_')[0]}:{self._scope.roles[column].name}"]
+        traits += _result_traits(state)
+        result = state.result.text if isinstance(state.result, Value) else ""
+        if state.type in (Type.ROWS, Type.ROW):
+            result = f"{len(state.rows)} of {len(before.rows)}"
+        elif state.type is Type.BOOL:
+            result = str(state.result).lower()
+        position = self._positions.get(column, -1) if column else -1
+        return Step(state.module, position, _label(column) if column else "", state.argument, result, tuple(traits))
+
+    def _describe_column(self, column: Column) -> tuple[str, ...]:
+        scope = self._scope
+        role = scope.roles[column]
+        peers = [other for other in scope.columns if scope.roles[other] is role]
+        place = "last" if peers[1:] and column is peers[-1] else min(peers.index(column), 3) if column in peers else "none"
+        return (
+            f"kind:{column.kind.name}:{'key' if column is scope.key else role.name}",
+            f"place:{place}",
+            f"position:{min(scope.table.columns.index(column), 8)}",
+            f"distinct:{_band(len(column.texts) / len(column.codes), _SHARES)}:{min(len(column.texts), 4)}",
+        )
+
+
+def _band(number: float, edges: tuple[float, ...]) -> int:
+    return bisect.bisect_left(edges, number)
+
+
+def _label(column: Column) -> str:
+    return parse_header(column.name).label
+
+
+def _summarise(column: Column) -> str:
+    """The header and the commonest values; for ordered columns, the two ends."""
+    if len(column.numbers):
+        typical = dict.fromkeys([0, len(column.numbers) - 1])
+    else:
+        typical = dict.fromkeys(np.argsort(-column.counts, kind="stable")[:_TYPICAL_VALUES].tolist())
+    return f"{_label(column)} : " + " , ".join(column.texts[level][:_TYPICAL_CHARACTERS] for level in typical)
+
+
+def _linearise(scope: Scope) -> list[str]:
+    columns = scope.table.columns
+    rows = np.lexsort([column.codes for column in reversed(columns)])[:_MAX_LINEARISED_ROWS]
+    lines = [[column.texts[column.codes[row]] if column.codes[row] != MISSING else "" for column in columns] for row in rows]
+    return [" # ".join(line) for line in [[column.name for column in columns], *lines]]
+
+
+def _result_traits(state: State) -> list[str]:
+    column, before = state.column, state.before
+    if state.type in (Type.ROWS, Type.ROW):
+        kept = len(state.rows)
+        traits = [f"rows:{_band(kept, _SIZES)}", f"share:{_band(kept / max(1, len(before.rows)), _SHARES)}"]
+    else:
+        traits = [f"holds:{bool(state.result)}"]
+    if not column or not state.argument:
+        return traits
+    if state.module.startswith("nth_"):
+        return [*traits, f"rank:{state.argument if len(state.argument) == 1 else 'deep'}"]
+    digits = state.argument.replace(".", "").lstrip("-")
+    if digits.isdigit():
+        traits.append(f"digits:{min(len(digits.strip('0')), 3)}")
+    if (level := column.level(state.argument)) is not None:
+        counts = before.counts(column)
+        traits.append(f"commoner:{min(np.count_nonzero(counts > counts[level]), 3)}:{min(counts[level], 2)}")
+        if level < len(column.numbers):
+            traits.append(f"end:{'low' if level == 0 else 'high' if level == len(column.numbers) - 1 else 'no'}")
+    return traits

@@ -1,0 +1,76 @@
+"""Reads a TOML config into frozen dataclasses, with `--set` overrides and errors that name the key."""
+
+import dataclasses
+import tomllib
+import typing
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from murmur_jax.errors import ConfigError, did_you_mean
+
+ConfigT = TypeVar("ConfigT")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainConfig:
+    """The settings of every run. A task's config adds its own."""
+
+    task: str
+    steps: int
+    checkpoint_every: int
+    batch_size: int = 32
+    learning_rate: float = 1e-3
+    warmup_share: float = 0.05
+    weight_decay: float = 0.01
+    clip_norm: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for key in ("steps", "checkpoint_every", "batch_size"):
+            if getattr(self, key) < 1:
+                raise ConfigError(f"{key} must be at least 1")
+        if not 0 <= self.warmup_share < 1:
+            raise ConfigError("warmup_share must be at least 0 and below 1")
+
+
+def read_settings(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
+    """The file's settings, after overrides such as `steps=40` or `model.base=my/folder`."""
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        *sections, name = key.strip().split(".")
+        table = settings
+        for section in sections:
+            table = table.setdefault(section, {}) if isinstance(table, dict) else None
+        if not equals or not isinstance(table, dict):
+            raise ConfigError(f"cannot set {override!r}; write KEY=VALUE or SECTION.KEY=VALUE")
+        try:
+            table[name] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            table[name] = text  # A string needs no quotes on a command line.
+    return settings
+
+
+def build_config(cls: type[ConfigT], settings: dict[str, Any], section: str = "") -> ConfigT:
+    types = typing.get_type_hints(cls)
+    for key in settings.keys() - types.keys():
+        raise ConfigError(f"unknown setting {section + key!r}{did_you_mean(key, types)}")
+    for field in dataclasses.fields(cls):  # type: ignore[arg-type]
+        if field.name not in settings and field.default is field.default_factory is dataclasses.MISSING:
+            raise ConfigError(f"the config lacks {section + field.name!r}")
+    return cls(**{key: _convert(value, types[key], section + key) for key, value in settings.items()})
+
+
+def _convert(value: Any, wanted: Any, key: str) -> Any:
+    if dataclasses.is_dataclass(wanted) and isinstance(value, dict):
+        return build_config(typing.cast(type, wanted), value, f"{key}.")
+    if typing.get_origin(wanted) is Literal:
+        if value not in typing.get_args(wanted):
+            raise ConfigError(f"{key} must be one of {', '.join(typing.get_args(wanted))}, not {value!r}")
+    elif type(value) is not wanted and (type(value), wanted) != (int, float):
+        raise ConfigError(f"{key} must be of type {wanted.__name__}, not {value!r}")
+    return value

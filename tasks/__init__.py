@@ -1,0 +1,1 @@
+"""Data sets, training jobs, evaluations and benchmarks."""

@@ -1,0 +1,171 @@
+"""The training job for the saliency scorers."""
+
+import concurrent.futures
+import dataclasses
+import functools
+import multiprocessing
+import os
+import random
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from flax import nnx
+from jaxtyping import Array, Float, Int
+from tqdm import tqdm
+
+from murmur_jax.errors import ConfigError
+from murmur_jax.models import adapters, hub
+from murmur_jax.models.bert_import import read_bert_config, read_bert_weights
+from murmur_jax.models.weights import Weights, prefixed, weights_of, with_weights
+from murmur_jax.scoring.loading import ARCHITECTURES, SaliencySpec
+from murmur_jax.training.config import TrainConfig
+from murmur_jax.training.loop import Job
+from tasks import gold_paths, sources
+from tasks.saliency_data import MAX_STEPS, Choice, examples
+
+_PERTURBATIONS = 6  # Stored for each gold step; a batch draws one.
+PADDING, GOLD, PERTURBED, RIVAL = range(4)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class SaliencyConfig(TrainConfig):
+    model: SaliencySpec = dataclasses.field(default_factory=SaliencySpec)
+    lora_rank: int = 32  # 0 trains every weight.
+    rivals: int = 184  # The search's candidates shown with each gold path; 0 is the paper's method.
+    max_paths: int = 0  # Gold paths to train on; 0 is all of them.
+    validation_paths: int = 512
+
+
+class Examples(NamedTuple):
+    """Gold paths as arrays. Each option has a label, and belongs to one step of its path."""
+
+    rows: Any  # The scorer's batch, whose `options` line up with the two arrays below.
+    labels: Int[np.ndarray, "paths options"]
+    steps: Int[np.ndarray, "paths options"]
+
+
+def saliency_job(config: SaliencyConfig) -> Job:
+    if config.model.view == "rows" and config.model.architecture == "table_once":
+        raise ConfigError("model.view = 'rows' needs model.architecture = 'cross_encoder'")
+    training_tables, validation_tables = sources.logic2text("train"), sources.logic2text("valid")
+    architecture = ARCHITECTURES[config.model.architecture]
+    folder = hub.find_checkpoint(config.model.base)
+    model = architecture.model(read_bert_config(folder), nnx.Rngs(config.seed))
+    base, head = prefixed("bert", read_bert_weights(folder)), prefixed("head", weights_of(model.head))
+    if config.lora_rank:
+        frozen, adapter = base, head | adapters.init_lora(base, config.lora_rank, jax.random.key(config.seed))
+    else:
+        frozen, adapter = {}, head | base
+    abstract = jax.eval_shape(lambda: model)
+
+    training = materialise(training_tables, config, config.max_paths)
+    validation = materialise(validation_tables, config, config.validation_paths)
+
+    def logits(weights: Weights, batch: Examples) -> Float[Array, "paths options"]:
+        return architecture.function(with_weights(abstract, weights), batch.rows)
+
+    @jax.jit
+    def tally(weights: Weights, batch: Examples) -> dict[str, Array]:
+        scores = logits(weights, batch)
+        is_judged = (batch.labels == GOLD) | (batch.labels == PERTURBED)
+        accuracy = jnp.mean((scores > 0) == (batch.labels == GOLD), where=is_judged)
+        return {"valid_accuracy": accuracy, "valid_ranking_loss": _ranking_loss(scores, batch)}
+
+    def evaluate(weights: Weights) -> dict[str, float]:
+        batches = max(1, len(validation.labels) // config.batch_size)
+        tallies = [tally(weights, draw_batch(validation, config, step)) for step in range(batches)]
+        return {name: float(np.mean([one[name] for one in tallies])) for name in tallies[0]}
+
+    return Job(
+        frozen=frozen,
+        adapter=adapter,
+        loss=lambda weights, batch: saliency_loss(logits(weights, batch), batch),
+        batch=functools.partial(draw_batch, training, config),
+        evaluate=evaluate,
+        settings=dataclasses.asdict(config.model),
+    )
+
+
+def saliency_loss(logits: Float[Array, "paths options"], batch: Examples) -> Float[Array, ""]:
+    """The paper's classification loss, plus that of picking the gold step from the search's candidates."""
+    is_gold = batch.labels == GOLD
+    classification = optax.sigmoid_binary_cross_entropy(logits, is_gold)
+    return jnp.mean(classification, where=is_gold | (batch.labels == PERTURBED)) + _ranking_loss(logits, batch)
+
+
+def _ranking_loss(logits: Float[Array, "paths options"], batch: Examples) -> Float[Array, ""]:
+    is_gold = batch.labels == GOLD
+    in_step = batch.steps[:, None, :] == jnp.arange(MAX_STEPS)[:, None]  # [paths, steps, options]
+    competes = in_step & (is_gold | (batch.labels == RIVAL))[:, None, :]
+    log_shares = jax.nn.log_softmax(jnp.where(competes, logits[:, None, :], -1e9))
+    return -jnp.mean(log_shares, where=in_step & is_gold[:, None, :])
+
+
+def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
+    """The step's paths, each with its gold steps, one perturbation of each, and a sample of its rivals."""
+    size = len(data.labels)
+    epochs, offsets = np.divmod(step * config.batch_size + np.arange(config.batch_size), size)
+    orders = {epoch: np.random.default_rng([config.seed, epoch]).permutation(size) for epoch in set(epochs.tolist())}
+    paths = np.array([orders[epoch][offset] for epoch, offset in zip(epochs.tolist(), offsets, strict=True)])
+    batch: Examples = jax.tree.map(lambda array: array[paths], data)
+
+    noise = np.random.default_rng([config.seed, step, 1]).random(batch.labels.shape)
+    labels = batch.labels.copy()
+    for gold_step in range(MAX_STEPS):
+        drawn = np.where((labels == PERTURBED) & (batch.steps == gold_step), noise, -1)
+        labels[(drawn >= 0) & (drawn < drawn.max(axis=1, keepdims=True))] = PADDING
+    kept = np.argsort(np.where(labels == PADDING, 9, labels) + noise)[:, : 2 * MAX_STEPS + config.rivals]
+
+    def keep(array: np.ndarray) -> np.ndarray:
+        return array[np.arange(len(paths))[:, None], kept]
+
+    return Examples(batch.rows._replace(options=jax.tree.map(keep, batch.rows.options)), keep(labels), keep(batch.steps))
+
+
+def materialise(tables: list[sources.GoldTable], config: SaliencyConfig, max_paths: int) -> Examples:
+    """Executes and encodes the tables' gold paths, on all cores."""
+    tables = random.Random(config.seed).sample(tables, len(tables))
+    if max_paths:
+        enough = np.searchsorted(np.cumsum([len(table.forms) for table in tables]), max_paths)
+        tables = tables[: enough + 1]
+    encode = functools.partial(_encode_table, config=config)
+    workers = min(os.cpu_count() or 1, len(tables) // 200)
+    # Forking is unsafe once JAX has started its threads.
+    with concurrent.futures.ProcessPoolExecutor(max(1, workers), multiprocessing.get_context("spawn")) as pool:
+        encoded = pool.map(encode, tables, chunksize=16) if workers > 1 else map(encode, tables)
+        paths = [path for table in tqdm(encoded, total=len(tables), unit="table", disable=None) for path in table]
+    return jax.tree.map(lambda *parts: np.stack(parts), *paths[: max_paths or None])
+
+
+@functools.cache
+def _packer(spec: SaliencySpec) -> Any:
+    return ARCHITECTURES[spec.architecture].packer(hub.read_tokenizer(hub.find_checkpoint(spec.base)))
+
+
+def _encode_table(table: sources.GoldTable, config: SaliencyConfig) -> list[Examples]:
+    size = MAX_STEPS * (1 + _PERTURBATIONS) + 2 * config.rivals
+    rng, encoded = random.Random(f"{config.seed} {table.table.id}"), []
+    for example in examples(table, view=config.model.view, perturbations=_PERTURBATIONS, seed=config.seed):
+        if not example.choices:
+            continue
+        choices = _thin_rivals(example.choices, 2 * config.rivals, rng)
+        labels, steps = np.zeros((2, size), np.int8)
+        marks = [
+            (label, step)
+            for step, choice in enumerate(choices)
+            for label in [GOLD] + [PERTURBED] * len(choice.perturbations) + [RIVAL] * len(choice.rivals)
+        ]
+        labels[: len(marks)], steps[: len(marks)] = np.transpose(marks)
+        row = _packer(config.model).pack_example(example._replace(choices=choices).request(), size, MAX_STEPS)
+        encoded.append(Examples(row, labels, steps))
+    return encoded
+
+
+def _thin_rivals(choices: list[Choice], limit: int, rng: random.Random) -> list[Choice]:
+    """Keeps at most `limit` rivals in all. A gold step that the search lacks stands in for its near variants."""
+    pools = [[r for r in c.rivals if c.is_candidate or not gold_paths.is_variant(c.gold, r)] for c in choices]
+    share = min(1, limit / max(1, sum(map(len, pools))))
+    return [c._replace(rivals=rng.sample(pool, int(share * len(pool)))) for c, pool in zip(choices, pools, strict=True)]
