@@ -1,0 +1,43 @@
+"""True, salient and checkable English from tables."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from murmur_jax.errors import ConfigError, ModelError, MurmurError, PathError, ReadError
+
+if TYPE_CHECKING:
+    from murmur_jax import scoring
+    from murmur_jax.api import check, describe, describe_each, describe_many, read
+    from murmur_jax.data.table import Table
+    from murmur_jax.report.description import Description, Statement
+
+# Loaded on first use, so that the scorers import without the readers, and the readers without JAX.
+_HOMES = {
+    **dict.fromkeys(["check", "describe", "describe_each", "describe_many", "read"], "api"),
+    **dict.fromkeys(["Description", "Statement"], "report.description"),
+    "Table": "data.table",
+}
+__all__ = [
+    "ConfigError",
+    "Description",
+    "ModelError",
+    "MurmurError",
+    "PathError",
+    "ReadError",
+    "Statement",
+    "Table",
+    "check",
+    "describe",
+    "describe_each",
+    "describe_many",
+    "read",
+    "scoring",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "scoring":
+        return importlib.import_module(f"{__name__}.scoring")
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,9 +1,15 @@
 """The evaluations that `scripts/evaluate.py` runs."""
 
+from collections.abc import Callable, Mapping
+
 from murmur_jax.scoring.loading import SaliencyService, load_saliency
 from tasks.saliency_evaluation import evaluate_saliency
+from tasks.soundness import evaluate_soundness
 
-EVALUATIONS = {"saliency": evaluate_saliency}
+EVALUATIONS: dict[str, Callable[[SaliencyService, str, int | None], Mapping[str, float]]] = {
+    "saliency": evaluate_saliency,
+    "soundness": evaluate_soundness,
+}
 
 
 def evaluate(task: str, system: str, split: str, limit: int | None) -> dict[str, object]:

@@ -23,6 +23,7 @@ class Pmapped:
         self.devices = jax.local_devices()
         self.calls = 0
         self._row_buckets = _ROWS_PER_CPU if self.devices[0].platform == "cpu" else _ROWS_PER_ACCELERATOR
+        self.capacity = len(self.devices) * self._row_buckets[-1]  # Rows in one call.
         leaves, structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
         everywhere = NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec())
         self._leaves = jax.device_put(leaves, everywhere)
@@ -38,7 +39,7 @@ class Pmapped:
         by_shape = collections.defaultdict(list)
         for index, row in enumerate(rows):
             by_shape[tuple(leaf.shape for leaf in jax.tree.leaves(row))].append(index)
-        capacity = len(self.devices) * self._row_buckets[-1]
+        capacity = self.capacity
         groups = [same[at : at + capacity] for same in by_shape.values() for at in range(0, len(same), capacity)]
         running = [self._start([rows[index] for index in group]) for group in groups]
 

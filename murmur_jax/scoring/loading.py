@@ -78,11 +78,11 @@ class SaliencyService:
     def __init__(self, scorer: Saliency) -> None:
         self.spec = scorer.spec
         self.pmapped = Pmapped(scorer.function, scorer.params)
-        self._packer = scorer.packer
+        self.packer = scorer.packer
 
     def submit(self, requests: Sequence[Request]) -> Callable[[], list[np.ndarray]]:
         """Starts scoring. The callable waits for each request's logits, one for every option in order."""
-        packed = [self._packer.pack(request) for request in requests]
+        packed = [self.packer.pack(request) for request in requests]
         wait = self.pmapped.submit([part.row for parts in packed for part in parts])
 
         def collect() -> list[np.ndarray]:

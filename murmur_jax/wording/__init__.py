@@ -1,0 +1,1 @@
+"""Turning paths into English."""

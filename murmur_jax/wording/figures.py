@@ -1,0 +1,81 @@
+"""Values as a sentence shows them: grouped digits, units, spelled-out dates."""
+
+import re
+from decimal import Decimal
+
+import inflection
+
+from murmur_jax.data import cells
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column, read_literal
+from murmur_jax.data.headers import parse_header
+from murmur_jax.data.roles import Role
+
+_LARGE = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"))
+_CURRENCY_CODE = re.compile(r"usd|eur|gbp|chf|jpy|cad|aud|inr", re.I)
+# Control characters would act on a terminal, and direction overrides would reorder the sentence around them.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def name(text: str) -> str:
+    """A cell's text, without the spaces that a tokeniser leaves around punctuation."""
+    return re.sub(r"(?<=\() | (?=[,)]|'s\b)", "", text)
+
+
+def figure(literal: str, column: Column | None, role: Role | None = None) -> str:
+    """A path's literal, in the unit of its column. The digits stay those of the literal."""
+    kind = column.kind if column else Kind.NUMBER
+    number = read_literal(literal, kind)
+    if number is None:
+        return name(literal)
+    if kind is Kind.DURATION:
+        return literal
+    if kind is not Kind.NUMBER:
+        return _date(kind, number)
+    if role in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER, Role.RANK):
+        is_ordinal = column and column.unit == cells.ORDINAL and role is Role.RANK and number == int(number)
+        return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
+    header = parse_header(column.name) if column else None
+    digits = f"{abs(number):,f}"
+    if header and header.scale and column and max(column.numbers, default=0) < 1e5:
+        digits += f" {header.scale}"
+    elif large := next(((size, word) for size, word in _LARGE if abs(number) >= size), None):
+        if number % (large[0] // 100) == 0:
+            digits = f"{cells.plain_text(Kind.NUMBER, abs(number) / large[0])} {large[1]}"
+    elif _is_money(column) and re.search(r"\.\d$", digits):
+        digits += "0"
+    return "-" * (number < 0) + _with_unit(digits, column)
+
+
+def unit_of(column: Column | None) -> str:
+    if not column or column.unit == cells.ORDINAL:
+        return ""
+    return column.unit or parse_header(column.name).unit
+
+
+def _is_money(column: Column | None) -> bool:
+    return unit_of(column)[-1:] in tuple(cells.CURRENCIES)
+
+
+def _with_unit(digits: str, column: Column | None) -> str:
+    unit = unit_of(column)
+    if _is_money(column):
+        return unit.upper().replace(" ", "") + digits
+    if _CURRENCY_CODE.fullmatch(unit):
+        return f"{digits} {unit.upper()}"
+    if digits == "1" and re.fullmatch(r"[a-z]{3,}s", unit):
+        unit = unit[:-1]
+    return digits + unit if unit in ("", "%", "‰") or unit.startswith("°") else f"{digits} {unit}"
+
+
+def _date(kind: Kind, number: Decimal) -> str:
+    when = cells.moment(number)
+    month = cells.MONTHS[when.month - 1]
+    if kind is not Kind.DATE:
+        return f"{month} {when.year}" if kind is Kind.MONTH else f"{when.day} {month}"
+    clock = when.time().isoformat().removesuffix(":00")
+    return f"{when.day} {month} {when.year}" + ("" if clock == "00:00" else f" at {clock}")

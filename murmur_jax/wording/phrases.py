@@ -1,0 +1,157 @@
+"""Noun phrases for the parts of a path: sets of rows, single rows and values."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from murmur_jax.data.column import Column
+from murmur_jax.data.headers import is_plural
+from murmur_jax.data.roles import Role
+from murmur_jax.data.table import Table
+from murmur_jax.logic.executor import select_rows
+from murmur_jax.logic.syntax import ALL_ROWS, Node
+from murmur_jax.wording import english, figures, lexicon
+from murmur_jax.wording.english import Predicate
+from murmur_jax.wording.terms import Degree, Term, Time, term_for
+
+_EVENT_TITLE = re.compile(r"^\d{4}\b|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I)
+
+
+class Ranking(NamedTuple):
+    """A node of the `max`, `argmax` or `nth_` families."""
+
+    rows: Node
+    column: str
+    descending: bool
+    rank: int
+
+    @classmethod
+    def of(cls, node: Node | str) -> "Ranking | None":
+        if isinstance(node, str) or not node.module.endswith(("max", "min")):
+            return None
+        rank = int(str(node.args[2])) if node.module.startswith("nth_") else 1
+        return cls(rows_of(node), str(node.args[1]), node.module.endswith("max"), rank)
+
+
+def rows_of(node: Node) -> Node:
+    """A module's first argument, without the `filter_all` that changes nothing."""
+    rows = node.args[0]
+    assert isinstance(rows, Node)
+    return rows_of(rows) if rows.module == "filter_all" else rows
+
+
+class Phrases:
+    """Words the parts of paths about one table."""
+
+    def __init__(self, table: Table, *, with_title: bool) -> None:
+        self.table = table
+        self.noun = table.profile.noun
+        self.nouns = english.plural(self.noun)
+        self._topic = _topic(table.title) if with_title and table.title else ""
+        self._term = functools.cache(lambda column: term_for(column, table))
+
+    def term(self, name: Node | str) -> Term:
+        return self._term(self.table.column(str(name)))
+
+    def take_topic(self) -> str:
+        """The phrase that ties rows to the title, for the first noun that asks."""
+        topic, self._topic = self._topic, ""
+        return topic
+
+    @property
+    def has_topic(self) -> bool:
+        return bool(self._topic)
+
+    def condition(self, node: Node) -> Predicate:
+        """What a filter, a quantifier or a ranking says of a row."""
+        if ranking := Ranking.of(node):
+            return self.degree(ranking).predicate
+        term, operand = self.term(node.args[1]), node.args[2]
+        test = node.module.partition("_")[2]
+        if isinstance(operand, Node):
+            return Term.condition(term, test, self.value(operand))
+        return term.condition(test, figures.name(operand) if test == "contains" else term.show(operand))
+
+    def degree(self, ranking: Ranking) -> Degree:
+        return self.term(ranking.column).superlative(ranking.descending, ranking.rank)
+
+    def rows(self, node: Node, count: int | None = None, *, one: bool = False) -> str:
+        """Without its article: "12 games against Leeds"."""
+        modifiers: list[str] = []
+        while node != ALL_ROWS and not (modifiers and Ranking.of(node)):
+            modifiers.insert(0, self.condition(node).modifier())
+            if Ranking.of(node) and rows_of(node) != ALL_ROWS:
+                modifiers[0] += f" among the {self.rows(rows_of(node))}"
+                node = ALL_ROWS
+            else:
+                node = rows_of(node)
+        if node != ALL_ROWS:
+            modifiers.append(f"among the {self.rows(node)}")
+        noun = self.noun if one or count == 1 else self.nouns
+        words = ["" if count is None else english.cardinal(count), noun, " and ".join(modifiers), self.take_topic()]
+        return " ".join(filter(None, words))
+
+    def name(self, column: Node | str, literal: str) -> str | None:
+        """What a row is called, when this column's value is its name: "Kenya", "week 3", "customer 1502"."""
+        term = self.term(column)
+        shown = term.show(literal)
+        if not term.is_row_name:
+            return None
+        if self.noun == "episode":
+            return f"“{shown}”" if term.role is Role.NAME else f"episode {shown}"
+        if term.role is Role.IDENTIFIER:
+            return f"{self.noun} {shown}" if self.noun != "entry" else f"{term.label} {shown}"
+        if isinstance(term, Time):
+            return term.reference(shown) if term.key == self.noun or self.is_timeline else None
+        if self.noun in ("game", "match", "fight", "final"):
+            return None
+        return f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
+
+    @property
+    def is_timeline(self) -> bool:
+        """Whether each row is a time, which is in a sentence's setting rather than its subject."""
+        return self.noun in ("date", "year", "month", "season", "quarter", "day", "period")
+
+    def row(self, node: Node) -> str:
+        """The rows that a `hop` reads."""
+        is_by_value = node.module == "filter_eq" and rows_of(node) == ALL_ROWS and isinstance(node.args[2], str)
+        if is_by_value and (name := self.name(node.args[1], str(node.args[2]))):
+            return name
+        return f"the {self.rows(node, one=len(select_rows(node, self.table)) < 2)}"
+
+    def value(self, node: Node | str) -> str:
+        """Any value, by how it is computed."""
+        if isinstance(node, str):
+            return figures.name(node)
+        if node.module == "diff":
+            return f"{self.value(node.args[0])} minus {self.value(node.args[1])}"
+        if node.module == "count":
+            return f"the number of {self.rows(rows_of(node))}"
+        term = self.term(node.args[1])
+        if node.module == "hop":
+            return f"the {term.noun} for {self.row(rows_of(node))}"
+        ranking = Ranking.of(node)
+        subject = term.extreme(ranking.descending, ranking.rank) if ranking else term.aggregate(node.module)
+        return f"{subject} among the {self.rows(rows_of(node))}"
+
+    def source_column(self, node: Node | str) -> Column | None:
+        """The column whose unit a value has."""
+        if isinstance(node, str) or node.module == "count":
+            return None
+        return self.source_column(node.args[0]) if node.module == "diff" else self.table.column(str(node.args[1]))
+
+    def was(self, node: Node | str) -> str:
+        """The verb that agrees with `value(node)`."""
+        column = self.source_column(node)
+        term = self._term(column) if column else None
+        return "were" if term and term.noun == term.label and is_plural(term.head) else "was"
+
+
+def _topic(title: str) -> str:
+    """ "Listed", because a table may hold only part of what its title names."""
+    title = figures.name(title).rstrip(".:")
+    if re.match(r"list of ", title, re.I):
+        return f"in the l{title[1:]}"
+    if _EVENT_TITLE.search(title) and not re.search(r"^\d{4} in |^the ", title, re.I):
+        return f"listed for the {title}"
+    return f"listed under “{title}”"

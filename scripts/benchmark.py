@@ -1,0 +1,27 @@
+"""Times murmur-jax against its peers."""
+
+import argparse
+import json
+from pathlib import Path
+
+from murmur_jax.errors import exit_on_error
+from tasks.benchmarks import BENCHMARKS, run_benchmark
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(BENCHMARKS)} (default: all)")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each")
+    parser.add_argument("--adapter", help="a saliency adapter in place of the shipped one")
+    parser.add_argument("--limit", type=int, default=64, help="how many of LogicNLG's tables to use")
+    args = parser.parse_args()
+    examples = sorted((Path(__file__).parent.parent / "examples").glob("*.csv"))
+    with exit_on_error("benchmark"):
+        for name in args.names or BENCHMARKS:
+            row = run_benchmark(name, examples, args.adapter, args.limit)
+            line = "{name}: {ours:,} {unit}; {peer_name}: {peer:,}; ratio {ratio}"
+            print(json.dumps(row) if args.json else line.format(**row), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+import csv
+import dataclasses
+import io
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from murmur_jax.data.table import Table
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+FIXTURES = ROOT / "tests" / "fixtures"
+TINY_BERT = FIXTURES / "tiny_bert"
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+hypothesis.settings.load_profile("seeded")
+
+
+def table_of(text, title=None):
+    header, *rows = csv.reader(io.StringIO("\n".join(line.strip() for line in text.strip().splitlines())))
+    return Table.from_rows(header, rows, title=title)
+
+
+def random_rows(seed):
+    """A header and rows with ties, gaps, repeats and every kind of cell."""
+    rng = random.Random(seed)
+    makers = {
+        "Region": lambda: rng.choice(["North", "South", "East"]),
+        "Points": lambda: str(rng.randint(0, 6)),
+        "Price": lambda: f"${rng.randint(1, 4000) / 100:.2f}",
+        "Founded": lambda: str(rng.randint(1990, 2000)),
+        "Visit date": lambda: f"2021-0{rng.randint(1, 9)}-1{rng.randint(0, 9)}",
+        "Lap time": lambda: f"1:{rng.randint(10, 59)}.{rng.randint(0, 9)}",
+        "Rank": lambda: str(rng.randint(1, 12)),
+    }
+    header = rng.sample(list(makers), rng.randint(1, 5))
+    gaps = rng.choice([0, 0, 0.15])
+    rows = [[f"Club {chr(65 + i)}"] + ["" if rng.random() < gaps else makers[h]() for h in header] for i in range(rng.randint(1, 14))]
+    return ["Club", *header], rows
+
+
+def random_table(seed):
+    return Table.from_rows(*random_rows(seed))
+
+
+def run_python(*args, devices=1, **env):
+    """A fresh process, since JAX fixes its devices when it starts."""
+    flags = {"XLA_FLAGS": f"--xla_force_host_platform_device_count={devices}", "JAX_PLATFORMS": "cpu"}
+    search_path = os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, **flags, "PYTHONPATH": search_path, **env}
+    return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, cwd=ROOT, env=environment)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_compile_cache(tmp_path_factory):
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(tmp_path_factory.mktemp("xla"))
+
+
+@pytest.fixture(scope="session")
+def tiny_adapter(tmp_path_factory):
+    """An untrained scorer on the tiny BERT: its choices are arbitrary, and so exercise the whole grammar."""
+    from flax import nnx
+
+    from murmur_jax.models.adapters import save_adapter
+    from murmur_jax.models.bert_import import read_bert_config
+    from murmur_jax.models.weights import prefixed, weights_of
+    from murmur_jax.scoring.loading import SaliencySpec
+    from murmur_jax.scoring.table_once import StepHead
+
+    head = prefixed("head", weights_of(StepHead(read_bert_config(TINY_BERT), nnx.Rngs(0))))
+    head["head/score/kernel"] *= 30
+    folder = tmp_path_factory.mktemp("adapter")
+    save_adapter(folder, head, dataclasses.asdict(SaliencySpec(base=str(TINY_BERT))))
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
