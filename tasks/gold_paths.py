@@ -10,6 +10,7 @@ import numpy as np
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 from murmur_jax.errors import PathError
+from murmur_jax.logic import claims
 from murmur_jax.logic.executor import module_of, select_rows
 from murmur_jax.logic.grammar import take_step
 from murmur_jax.logic.modules import MODULES, Module
@@ -44,8 +45,19 @@ def _in_execution_order(path: Node | str) -> Iterator[Node]:
 
 
 def strict_chain(form: Node, start: State) -> Chain:
+    """The steps that the search would have to choose."""
+    return _follow(_main_claim(form), start)
+
+
+def every_step(form: Node, start: State) -> list[State]:
+    """Each distinct module of the form, as the paper counts them: second branches and closing `eq`s too."""
+    branches = [arg for claim in conjuncts(form) for arg in (claim, *claim.args) if isinstance(arg, Node)]
+    return list({step.path: step for branch in branches for step in _follow(branch, start).steps}.values())
+
+
+def _follow(path: Node, start: State) -> Chain:
     steps, state = [], start
-    for node in _in_execution_order(_main_claim(form)):
+    for node in _in_execution_order(path):
         step = next((step for step in _readings(node, state) if step and step.holds), None)
         if step is None:
             return Chain(steps, False)
@@ -59,6 +71,9 @@ def _readings(node: Node, state: State) -> Iterator[State | None]:
     if arguments and isinstance(branch := arguments[0], Node):
         yield _try(state, module_of(node), _strict_branch(branch, state))
         return
+    if state.type is Type.VALUE:  # The figure is the table's own, whatever the loose executor made it.
+        closing = claims.stated(state.path, state)
+        yield _try(state, module_of(closing), closing.args[1:])
     if node.module.startswith("nth_") and arguments[1] == "1":
         yield _try(state, MODULES[node.module.removeprefix("nth_")], arguments[:1])
     yield _try(state, module_of(node), arguments)
@@ -72,7 +87,7 @@ def _strict_branch(branch: Node, state: State) -> Arguments | None:
     if state.module == "only":
         lookup = branch.args[0]
         return _naming(state, state.scope.table.column(str(lookup.args[1]))) if isinstance(lookup, Node) and lookup.args[1] else None
-    mirror = strict_chain(branch, next(state.steps()).before)
+    mirror = _follow(branch, next(state.steps()).before)
     return (mirror.steps[-1].path,) if mirror.is_whole else None
 
 
@@ -141,6 +156,10 @@ def _draw(gold: State, module: Module, rng: random.Random) -> Arguments | None:
     state, columns = gold.before, gold.scope.table.columns
     if module.name == "and":
         return _naming(state, rng.choice(columns))
+    if module.inputs[0] is Type.VALUE and isinstance(gold.path.args[1], str):
+        if state.module == "count" or not state.column:
+            return (str(rng.randint(1, len(gold.scope.table))),)
+        return (state.column.literal(rng.randrange(len(state.column.texts))),)
     if module.inputs[0] is Type.VALUE:
         namer = state.before.column
         if not namer or not state.column:

@@ -12,7 +12,7 @@ from murmur_jax.search.table_view import Viewer
 from tasks import gold_paths
 from tasks.sources import GoldTable
 
-MAX_STEPS = 4
+MAX_STEPS = 8
 
 
 class Choice(NamedTuple):
@@ -22,6 +22,7 @@ class Choice(NamedTuple):
     perturbations: list[State]
     rivals: list[State]  # The search's other candidates.
     is_candidate: bool  # Whether the search offers the gold step at all.
+    is_searched: bool = True  # False for a step that closing a path adds, with no choice to make.
 
 
 class Example(NamedTuple):
@@ -33,7 +34,7 @@ class Example(NamedTuple):
 
     @property
     def is_reachable(self) -> bool:
-        return self.is_strict and all(choice.is_candidate for choice in self.choices)
+        return self.is_strict and all(choice.is_candidate for choice in self.choices if choice.is_searched)
 
     def request(self) -> Request:
         """A branch for each choice, whose options are the gold step, its perturbations, then its rivals."""
@@ -48,15 +49,22 @@ class Example(NamedTuple):
 def examples(gold: GoldTable, *, view: str, perturbations: int, seed: int = 0) -> Iterator[Example]:
     start = State.start(gold.table.read())
     viewer, rng = Viewer(start.scope, view), random.Random(f"{seed} {gold.table.id}")
-    chains = [gold_paths.strict_chain(parse(form), start) for form in gold.forms]
-    written = [step for chain in chains for step in chain.steps]
+    forms = [parse(form) for form in gold.forms]
+    chains = [gold_paths.strict_chain(form, start) for form in forms]
+    modules = [gold_paths.every_step(form, start) for form in forms]
+    written = [step for chain, steps in zip(chains, modules, strict=True) for step in (*chain.steps, *steps)]
     first_steps = list(grammar.expand(start))
-    for chain in chains:
+
+    def perturbed(step: State) -> list[State]:
+        return [*filter(None, (gold_paths.perturb(step, rng, written) for _ in range(perturbations)))]
+
+    for chain, steps in zip(chains, modules, strict=True):
         choices = []
-        for step in chain.steps[:MAX_STEPS]:
+        for step in chain.steps:
             candidates = list(grammar.expand(step.before)) if step.before.parent else first_steps
             twin = next((other for other in candidates if gold_paths.same_step(step, other)), None)
-            drawn = (gold_paths.perturb(step, rng, written) for _ in range(perturbations))
             # The search's own spelling of the step stands in for it, or spelling would give the answer away.
-            choices.append(Choice(twin or step, [*filter(None, drawn)], [c for c in candidates if c is not twin], bool(twin)))
-        yield Example(viewer, choices, chain.is_whole and len(chain.steps) <= MAX_STEPS)
+            choices.append(Choice(twin or step, perturbed(step), [c for c in candidates if c is not twin], bool(twin)))
+        searched = {step.path for step in chain.steps}
+        choices += [Choice(step, perturbed(step), [], False, False) for step in steps if step.path not in searched]
+        yield Example(viewer, choices[:MAX_STEPS], chain.is_whole)

@@ -16,6 +16,7 @@ def evaluate_saliency(service: SaliencyService, split: str, limit: int | None = 
     """Accuracy is over pairs of a gold step and one perturbation; ranks are over the forms that the search reaches."""
     forms = strict = reachable = 0
     verdicts: list[bool] = []
+    searched: list[bool] = []
     true_only: list[bool] = []
     ranks: list[tuple[int, int]] = []  # The gold step's rank, and the number of candidates.
     for table in tqdm(sources.logic2text(split)[:limit], unit="table", disable=None):
@@ -29,9 +30,9 @@ def evaluate_saliency(service: SaliencyService, split: str, limit: int | None = 
                 rivals = list(itertools.islice(scores, len(choice.rivals)))
                 for step, score in zip(choice.perturbations, perturbed, strict=True):
                     verdicts += [gold > 0, score <= 0]
-                    if step.holds:
-                        true_only += verdicts[-2:]
-                if example.is_reachable:
+                    searched += verdicts[-2:] * choice.is_searched
+                    true_only += verdicts[-2:] * step.holds
+                if example.is_reachable and choice.is_searched:
                     ranks.append((1 + sum(score >= gold for score in rivals), 1 + len(rivals)))
     rank, field = np.transpose(ranks)
     contested = field > _TOP[-1]
@@ -41,6 +42,7 @@ def evaluate_saliency(service: SaliencyService, split: str, limit: int | None = 
         "reachable_share": reachable / forms,
         "samples": len(verdicts),
         "accuracy": float(np.mean(verdicts)),
+        "accuracy_searched_steps": float(np.mean(searched)),
         "accuracy_true_perturbations": float(np.mean(true_only)),
         "ranked_steps": len(ranks),
         **{f"top_{k}": float(np.mean(rank <= k)) for k in _TOP},

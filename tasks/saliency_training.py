@@ -26,7 +26,7 @@ from murmur_jax.training.loop import Job
 from tasks import gold_paths, sources
 from tasks.saliency_data import MAX_STEPS, Choice, examples
 
-_PERTURBATIONS = 6  # Stored for each gold step; a batch draws one.
+_PERTURBATIONS = 8  # Stored for each gold step; a batch draws one.
 PADDING, GOLD, PERTURBED, RIVAL = range(4)
 
 
@@ -34,7 +34,7 @@ PADDING, GOLD, PERTURBED, RIVAL = range(4)
 class SaliencyConfig(TrainConfig):
     model: SaliencySpec = dataclasses.field(default_factory=SaliencySpec)
     lora_rank: int = 32  # 0 trains every weight.
-    rivals: int = 184  # The search's candidates shown with each gold path; 0 is the paper's method.
+    rivals: int = 144  # The search's candidates shown with each gold path; 0 is the paper's method.
     max_paths: int = 0  # Gold paths to train on; 0 is all of them.
     validation_paths: int = 512
 

@@ -97,7 +97,7 @@ row = st.fixed_dictionaries({"word": one_of("", *WORDS), "x": one_of("", *NUMBER
 @given(st.lists(row, min_size=1, max_size=8), st.lists(paths, min_size=5, max_size=5))
 def test_agrees_with_a_row_by_row_reference(rows, some_paths):
     rows = [{"id": f"r{index}", **row} for index, row in enumerate(rows)]
-    table = Table.from_rows(list(rows[0]), [list(row.values()) for row in rows])
+    table = Table.from_rows(list(rows[0]), [[row[name] for name in rows[0]] for row in rows])
     for path in some_paths:
         got, wanted = check(table, str(path)), reference(path, rows)
         if isinstance(wanted, list):

@@ -43,14 +43,15 @@ def read_delimited(
     if not body:
         raise ReadError("the file has only a header and no data rows")
     header, rows = _square(header, body)
+    title = next(filter(_is_title, above), None)
     table = Table.from_rows(
         header,
         rows,
-        title=next((line.filled[0].lstrip("# ") for line in above if _is_title(line)), None),
+        title=title.filled[0].removeprefix("# ") if title else None,
         decimal=decimal or _find_decimal_mark(rows, delimiter),
         dates=dates,
     )
-    notes = [f"line {line.number} is not data: {cells.tidy(' '.join(line.filled))!r}" for line in above + below]
+    notes = [f"line {line.number} is not data: {cells.tidy(' '.join(line.filled))!r}" for line in above + below if line is not title]
     return dataclasses.replace(table, notes=(*notes, *table.notes))
 
 

@@ -13,6 +13,7 @@ _ABBREVIATIONS = {
     **{"diff": "difference", "pct": "percentage", "dept": "department", "avail": "available", "rd": "round"},
     **{"agg": "aggregate", "gdp": "GDP", "us": "US", "uk": "UK", "tv": "TV", "loses": "losses"},
     **{"expect": "expectancy", "params": "parameters", "num": "number", "dob": "date of birth"},
+    **{"estd": "established", "matchday": "match day"},
 }
 _SCALES = {"m": "million", "mn": "million", "b": "billion", "bn": "billion", "k": "thousand", "000s": "thousand"}
 _UNIT = re.compile(
@@ -40,7 +41,7 @@ class Header(NamedTuple):
     @property
     def head(self) -> str:
         """The noun that the label is about: "goals" in "goals against", "date" in "date of birth"."""
-        words = re.findall(r"[^\W\d_]+", re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0])
+        words = re.findall(r"[^\W\d_]+(?:'s)?", re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0])
         while len(words) > 1 and is_participle(words[-1]):
             words.pop()
         return words[-1] if words else ""
@@ -66,9 +67,12 @@ def singular(noun: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def parse_header(name: str) -> Header:
     text = re.sub(r" ?\( ?s ?\)(?!$)|(?<=[a-z]{4}) ?\( ?s ?\)", "", name) if not _is_timed(name) else name
-    text = re.sub(r"\( ", "(", re.sub(r" \)", ")", text)).replace(" - ", "-").replace(" 's", "s")
+    text = re.sub(r"\( ", "(", re.sub(r" \)", ")", text)).replace(" - ", "-").replace(" 's", "'s")
+    text = re.sub(r"(?i)\b(td|int|\d+)'s", r"\1s", text)
     text = re.sub(r"_(\d+)_(\d+)$", r" for \1–\2", text).replace("_", " ")
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=ID\b)", " ", text).strip(" :*")
+    if repeat := re.fullmatch(r"(.+) \(([23])\)", text):  # As `Table` names a repeated header.
+        text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
     unit = scale = ""
     if remark := re.search(r" ?[(\[]([^()\[\]]+)[)\]]$", text):
         unit, scale = _read_remark(remark[1])
@@ -108,4 +112,5 @@ def _spell(word: str) -> str:
     """Expands an abbreviation and drops a heading's capital, but keeps those of acronyms and letters."""
     if word.lower().rstrip(".") in _ABBREVIATIONS:
         return _ABBREVIATIONS[word.lower().rstrip(".")]
-    return word.lower() if len(word) > 1 and word.replace("-", "x").capitalize() == word.replace("-", "x") else word
+    letters = re.sub(r"[-'.]", "", word)
+    return word.lower() if len(letters) > 1 and letters.isalpha() and letters.istitle() else word

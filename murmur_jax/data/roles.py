@@ -38,12 +38,13 @@ def _words(text: str) -> frozenset[str]:
 
 PEOPLE = _words(
     "player driver rider athlete candidate incumbent artist performer actor author member person student "
-    "employee customer coach manager shooter swimmer gymnast golfer cyclist contestant senator patient user"
+    "employee customer coach manager shooter swimmer gymnast golfer cyclist contestant senator patient user competitor"
 )
+FIXTURES = _words("game match fight final")
 _THINGS = PEOPLE | _words(
     "name title nation country team club school institution university company airline model system method "
     "song film album episode ship station county province state city town municipality district region "
-    "tournament competition race event product item store branch couple language building run major"
+    "tournament competition race event manager channel product item store branch couple language building run major"
 )
 # A column with one of these heads describes its row, even when every row has its own value.
 _ATTRIBUTES = _words(
@@ -53,14 +54,14 @@ _ATTRIBUTES = _words(
 )
 _IDENTIFIER_HEADS = _words(
     "id code zip postcode postal phone isbn ssn sku no number cluster catalog catalogue channel lane bib key "
-    "index dial numeric fips iata icao serial version frequency jersey ref"
+    "index heat dial numeric fips iata icao serial version frequency jersey ref"
 )
 _SEQUENCE_HEADS = _words("week game round episode match stage pick overall draw track leg day step epoch quarter month")
 _RANK_HEADS = _words("rank ranking place position finish seed standing grid start peak placing")
 _YEAR_HEADS = _words("year season years date election since from until debut")
 _RATE = re.compile(
-    r"\b(average|mean|median|rate|ratio|share|percent(age)?|per|index|price|score|best|maximum|min(imum)?|"
-    r"high(est)?|low(est)?|long(est)?|difference|cumulative|running|odds|top)\b|[%/@]"
+    r"^(high|low|long)( \w+)?$|\b(average|mean|median|rate|ratio|share|percent(age)?|per|index|price|score|best|maximum|min(imum)?|"
+    r"highest|lowest|longest|difference|cumulative|running|odds|top)\b|[%/@]"
 )
 _FLOWS = _words(
     "revenue profit income spend spending cost expenditure attendance crowd total gold silver bronze quantity "
@@ -69,6 +70,16 @@ _FLOWS = _words(
 _STOCKS = _words("population enrollment enrolment capacity subscribers staff employees members balance area users followers")
 _SIZES = _words("elevation altitude height length depth weight distance price value rating score rent salary")
 _NOT_SUMMED = _words("years days games matches draws laps floors layers parameters flops events cores cylinders")
+# What a bare "name" is the name of, judged by the other headers.
+_NOUN_CLUES = [
+    ("competitor", {"rank", "nationality"}),
+    ("competitor", {"rank", "nation"}),
+    ("player", {"team", "games"}),
+    *(("player", {"position", clue}) for clue in ("college", "nationality", "goals", "appearances", "league goals")),
+    ("building", {"floors"}),
+    ("employee", {"salary"}),
+]
+_BETTER_LOW = re.compile(r"\b(time|latency|error( rate)?|wer|cer|rmse|mae|mse|loss|perplexity|to par)$")
 _NOT_SAID = re.compile(r"(notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info)")
 
 
@@ -80,13 +91,21 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
         is_stock = parse_header(column.name).head in _STOCKS
         if role is Role.AMOUNT and ((is_stock and is_dated) or any(_runs_along(column, t) for t in timelines)):
             roles[column] = Role.MEASURE
+    if list(roles.values()).count(Role.IDENTIFIER) >= 4:  # In a register of codes, a bare acronym is one more.
+        roles |= {c: Role.IDENTIFIER for c, role in roles.items() if role is Role.MEASURE and c.name.isupper() and c.decimals == 0}
     noun, key = _identify_rows(roles, (title or "").lower())
     for column, role in roles.items():
+        if noun in FIXTURES and role is Role.MEASURE and parse_header(column.name).key == "points":
+            roles[column] = Role.UNUSED  # The standing after each game, not the game's own points.
         if role is Role.NAME and column is not key:
             roles[column] = Role.CATEGORY
     if key and roles[key] is Role.CATEGORY:
         roles[key] = Role.NAME
     return Profile(roles, noun, key)
+
+
+def is_better_low(column: Column) -> bool:
+    return bool(_BETTER_LOW.search(parse_header(column.name).key))
 
 
 def _role(column: Column, position: int) -> Role:
@@ -104,14 +123,14 @@ def _role(column: Column, position: int) -> Role:
         return Role.TIME if _is_within_one_year(column) else Role.CATEGORY
     if column.kind is Kind.DURATION:
         return Role.MEASURE
-    return _number_role(column, header) if column.kind is Kind.NUMBER else Role.TIME
+    return _number_role(column, header, position) if column.kind is Kind.NUMBER else Role.TIME
 
 
 def _text_role(column: Column, header: Header) -> Role:
     sample = column.texts[:: max(1, len(column.texts) // 200)]
     if np.mean([len(text) for text in sample]) > 60 or any(re.match(r"https?:|www\.", text) for text in sample):
         return Role.UNUSED
-    is_identifier = header.head in _IDENTIFIER_HEADS
+    is_identifier = header.head in _IDENTIFIER_HEADS - {"channel", "cluster", "lane", "key", "index"}
     if is_identifier or header.key in ("date", "dates", "season", "year", "quarter", "month", "period"):
         return Role.IDENTIFIER if is_identifier else Role.CATEGORY
     # Scores, ranges and mixed units: "3 - 1" says little to count, and names nothing.
@@ -121,7 +140,7 @@ def _text_role(column: Column, header: Header) -> Role:
     return Role.NAME if column.is_key and header.head not in _ATTRIBUTES else Role.CATEGORY
 
 
-def _number_role(column: Column, header: Header) -> Role:
+def _number_role(column: Column, header: Header, position: int) -> Role:
     numbers, head = column.numbers, header.head
     is_bare = not (column.unit or header.unit or header.scale) and column.decimals == 0 and numbers[0] >= 0
     is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key))
@@ -132,8 +151,11 @@ def _number_role(column: Column, header: Header) -> Role:
             return Role.TIME
         if head in _IDENTIFIER_HEADS - {"frequency", "index"} or header.key in ("index", "#") or "#" in header.key:
             return Role.IDENTIFIER
-        if head in _SEQUENCE_HEADS and header.key == head and numbers[0] >= (head == "draw"):
+        if head in _SEQUENCE_HEADS and header.key in (head, "match day", "game week") and numbers[0] >= (head == "draw"):
             return Role.SEQUENCE if head != "draw" or column.is_key else Role.MEASURE
+        is_serial = column.is_key and len(numbers) >= 5 and numbers[-1] - numbers[0] + 1 == len(numbers)
+        if is_serial and position == 0 and not is_size and head not in _RANK_HEADS and not column.unit:
+            return Role.IDENTIFIER
         if head in ("season", "series", "edition", "year", "level", "division", "class", "group", "grade", "type"):
             return Role.IDENTIFIER
     if column.unit == cells.ORDINAL or (is_bare and head in _RANK_HEADS and numbers[0] >= 1):
@@ -173,9 +195,13 @@ def _identify_rows(roles: dict[Column, Role], title: str) -> tuple[str, Column |
 
     all_headers = {parse_header(column.name).key for column in roles}
     if noun := _event_noun(all_headers):
+        if any(h.key == "opponent" and (c.codes == MISSING).any() for c, h in headers.items()):
+            return "entry", first_key("week", "date")  # Some rows are no games.
         if noun == "episode":
-            return noun, first_key("title", "episode title", "episode", "name")
-        return noun, first_key("date", "game", "week", "opponent", "opponents", "home team", "home", "event", "round")
+            return noun, first_key("title", "episode title", "episode", "name", "air date", "original air date")
+        if noun == "race":
+            return noun, first_key("race", "race name", "race title", "grand prix", "name", "round", "date")
+        return noun, first_key("date", "week", "game", "opponent", "opponents", "home team", "home", "event", "round")
 
     names = [column for column in keys if roles[column] is Role.NAME]
     period = first_key("year", "season", "date", "month", "quarter", "week", "day", "period")
@@ -183,14 +209,15 @@ def _identify_rows(roles: dict[Column, Role], title: str) -> tuple[str, Column |
     if period and not (known and list(roles).index(known[0]) < 2):
         return _period_noun(period, headers[period]), period
     if names:
-        name = (known or names)[0] if list(roles).index(names[0]) else names[0]
+        people = [column for column in known if headers[column].key in ("incumbent", "player", "driver", "rider")]
+        name = (people or (known if list(roles).index(names[0]) else []) or names)[0]
         return _name_noun(name, headers[name], all_headers, title), name
     for column in keys:
         header = headers[column]
         owner = re.fullmatch(r"([a-z]+) (id|no|number|code)", header.key)
         if roles[column] is Role.IDENTIFIER and owner:
             return owner[1], column
-        if roles[column] is Role.SEQUENCE and header.key != "overall":
+        if (roles[column] is Role.SEQUENCE and header.key != "overall") or (roles[column] is Role.IDENTIFIER and header.key == "goal"):
             return header.key, column
     return "entry", next((column for column in keys if roles[column] is Role.IDENTIFIER), None)
 
@@ -199,10 +226,12 @@ def _event_noun(headers: set[str]) -> str | None:
     """The noun for tables whose rows are occasions, which no single column names."""
     if {"opponent", "method"} <= headers:
         return "fight"
-    if any("directed by" in h or "written by" in h for h in headers) and any("air" in h for h in headers):
+    if any(re.fullmatch(r"(original |first )?(US |us )?air date", header) for header in headers):
         return "episode"
     if any(re.fullmatch(r"opponents? in (the )?final", header) for header in headers):
         return "final"
+    if "circuit" in headers and any(re.search(r"winn|pole", header) for header in headers):
+        return "race"
     has_sides = any(pair <= headers for pair in ({"home team", "away team"}, {"home", "away"}, {"team 1", "team 2"}))
     has_rival = headers & {"opponent", "opponents", "opposing team", "opposing teams", "opposition"}
     if has_rival and headers & {"surface", "tournament"}:
@@ -225,7 +254,10 @@ def _name_noun(column: Column, header: Header, headers: set[str], title: str) ->
         listed = re.search(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)", title)
         if listed and is_plural(listed[1]) and listed[1] not in ("records", "submissions", "awards", "statistics"):
             return singular(listed[1])
-        is_squad = noun == "name" and "position" in headers and not headers & {"points", "rank"}
-        return "player" if is_squad else "title" if noun == "title" else "entry"
-    is_plain_noun = re.fullmatch(r"[a-z]{3,}( [a-z]{3,})?", noun) and not is_participle(noun.split()[-1])
+        hinted = (hint for hint, clues in _NOUN_CLUES if clues <= headers and noun == "name")
+        return next(hinted, "title" if noun == "title" else "entry")
+    words = noun.split()
+    is_known = words[-1] in _THINGS or (len(words) == 1 and not is_participle(noun)) if words else False
+    is_plain_noun = is_known and re.fullmatch(r"[a-z]{3,}( [a-z]{3,})?", noun) and noun not in ("from", "local", "other", "english")
+    is_plain_noun = is_plain_noun and words[0] not in ("the", "first", "second", "third", "winning", "losing", "home", "away")
     return noun if is_plain_noun and not column.name.startswith("Column ") else "entry"

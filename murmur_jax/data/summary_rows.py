@@ -67,6 +67,10 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
             found[row] = "a repeat of the header"
         elif len(columns) > 2 and len(set(texts)) == 1 and " " in texts[0] and not cells.read_cell(texts[0]):
             found[row] = f"the note {texts[0]!r}"
+    for column in columns:  # A week without a game is a line of the schedule, but no game.
+        if column.name.lower().startswith("opponent") and len(columns) > 2:
+            byes = [level for text in ("bye", "bye week", "open date") if (level := column.level(text)) is not None]
+            found |= dict.fromkeys(np.flatnonzero(np.isin(column.codes, byes)).tolist(), "a bye")
     return found
 
 

@@ -5,6 +5,7 @@ Everything is chosen from levels and their counts, so the order of the rows play
 """
 
 import math
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import TypeAlias
@@ -14,9 +15,9 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations
-from murmur_jax.logic.parts import find_parts
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Type
@@ -26,9 +27,11 @@ Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows th
 MEASURES = (Role.AMOUNT, Role.MEASURE)
 TIMELINES = (Role.TIME, Role.SEQUENCE)
 ORDERED = (*MEASURES, *TIMELINES, Role.RANK)
+_AVERAGED = re.compile(r"\b(average|mean|median)\b")
 _MAX_FILTERS = 2
 _MAX_VALUES = 8  # per column, commonest first
 _MAX_NAMED_ROWS = 20
+_MAX_LONERS = 4
 _MIN_GROUP = 3  # "The highest of two" or "both" says little about a subset.
 _CLEAR_MAJORITY = 0.6  # "Most are above the median" is no news.
 
@@ -74,7 +77,7 @@ def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
     if column.is_key or (role in (*MEASURES, Role.RANK) and not repeats):
         return
     for level in np.argsort(-counts, kind="stable")[: 3 if role in MEASURES else _MAX_VALUES].tolist():
-        if counts[level] > (0 if repeats else 1):
+        if counts[level] > (0 if repeats else 1) and level not in state.scope.embedded_levels(column):
             yield column.literal(level), counts[level]
 
 
@@ -87,9 +90,9 @@ def _exceptions(state: State, column: Column) -> Iterator[tuple[str, int]]:
 
 
 def _common_parts(state: State, column: Column) -> Iterator[tuple[str, int]]:
-    if column not in state.scope.parts:
-        state.scope.parts[column] = find_parts(column)
-    for part, levels in state.scope.parts[column].items():
+    if not _varies(state, column):
+        return  # The whole value says more.
+    for part, levels in state.scope.parts(column).items():
         yield part, state.counts(column)[levels].sum()
 
 
@@ -97,6 +100,8 @@ def _bounds(state: State, column: Column, test: str) -> Iterator[tuple[str, int]
     role, counts = state.scope.roles[column], state.counts(column)
     if column.kind is not Kind.NUMBER or role not in (*MEASURES, Role.TIME, Role.RANK) or np.count_nonzero(counts) < 3:
         return
+    if role is Role.TIME and column is state.scope.key:
+        return  # That most of the years are after 1990 is plain from the list of them.
     if role is Role.RANK:
         bounds = [3.0, 5.0, 10.0] if test == "less_eq" else []
     else:
@@ -173,6 +178,11 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
                 yield (column.name,)
 
 
+def averages(state: State) -> Arguments:
+    """An average of averages is not the average of anything."""
+    return (named for named in varying(MEASURES, state) if not _AVERAGED.search(parse_header(str(named[0])).key))
+
+
 def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
     for rank in (2, 3):
         if len(state.rows) >= 2 * rank:
@@ -185,9 +195,12 @@ def several_rows(state: State) -> Arguments:
 
 
 def sole_row(state: State) -> Arguments:
-    if state.type is Type.ROWS and state.column and len(state.rows) == 1 and len(state.before.rows) >= _MIN_GROUP:
-        is_by_name = state.module == "filter_eq" and 2 * len(state.column.texts) > len(state.column.codes) + 1
-        if not is_by_name:
+    """Being the only one is news where few others are."""
+    column = state.column
+    if state.type is Type.ROWS and column and len(state.rows) == 1 and len(state.before.rows) >= _MIN_GROUP:
+        loners = np.count_nonzero(state.before.counts(column) == 1) if state.module == "filter_eq" else 0
+        is_position = state.scope.roles[column] in (Role.NAME, Role.RANK, Role.SEQUENCE, Role.IDENTIFIER)
+        if not is_position and loners <= min(_MAX_LONERS, len(state.before.rows) // 2):
             yield ()
 
 
@@ -215,8 +228,12 @@ def _labels(state: State) -> list[Column]:
 
 
 def lookups(state: State) -> Arguments:
-    if state.type is Type.ROW:
-        yield from ((column.name,) for column in _labels(state) if column is state.scope.key or len(state.rows) == 1)
+    if state.type is Type.ROW and len(state.rows) == 1:
+        yield from ((column.name,) for column in _labels(state))
+    elif state.type is Type.ROW:
+        # A tie is told through the key. One that most rows share, or on a date, is no ranking.
+        is_ranking = 2 * len(state.rows) <= len(state.before.rows) and state.column not in _columns(state.before, *TIMELINES)
+        yield from ((column.name,) for column in _labels(state) if column is state.scope.key and is_ranking)
     elif state.names_a_row or len(state.scope.table) == 1:
         yield from ((column.name,) for column in state.free_columns if column is not state.scope.key)
 

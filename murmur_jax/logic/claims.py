@@ -69,15 +69,17 @@ def has_gaps(rows: Rows, column: Column) -> bool:
 Closing = tuple[list[Node], list[Hashable]]
 
 
-def _stated(path: Node, state: State, *, exactly: bool = False) -> Node:
+def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
     """`eq { path ; its value }`, or `round_eq` when the value has more digits than anyone would say."""
     value = state.result if path is state.path else execute(path, state.scope.table)
     assert isinstance(value, Value)
     if value.number is not None and value.kind in (Kind.NUMBER, Kind.DURATION) and not exactly:
         whole_digits = value.number.adjusted() + 1
-        place = Decimal(1).scaleb(-max(0, 3 - whole_digits))
+        # Three digits, but no fewer than tell apart the cells of a column such as 24.43 and 24.89.
+        own_places = min(2, value.column.decimals or 0) if value.column and whole_digits < 4 else 0
+        place = Decimal(1).scaleb(-max(own_places, 3 - whole_digits))
         written_places = len(value.text.partition(".")[2])
-        is_long = written_places > 2 if path.module == "avg" else written_places > max(2, 5 - whole_digits)
+        is_long = written_places > (2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits))
         if is_long and (rounded := values.round_to(value.number, place)) != value.number:
             whole, _, fraction = cells.plain_text(value.kind, rounded).partition(".")
             places = -place.adjusted()
@@ -93,9 +95,12 @@ def _cells(column: Column | None, rows: Rows) -> Hashable:
     return column, hash(rows.tobytes())
 
 
-def _split(selection: State, column: Column | None) -> Hashable:
-    """Counting one part of a column tells of the other parts too, whichever filter comes first."""
-    return "split", frozenset([column, *(step.column for step in selection.filters)])
+def _split(group: State, column: Column | None, part: Rows) -> list[Hashable]:
+    """Counting one part of a column tells of the rest too, whichever filter comes first."""
+    columns = frozenset([column, *(step.column for step in group.filters)])
+    rest = np.setdiff1d(group.rows, part, assume_unique=True)
+    same_rows = [_cells(None, part)] if len(part) < len(group.scope.table) else []
+    return [("split", columns), _cells(column, part), _cells(column, rest), *same_rows]
 
 
 def _close_count(state: State) -> Closing:
@@ -103,27 +108,26 @@ def _close_count(state: State) -> Closing:
     if not part.column:
         return [_size(part)], []
     whole = [] if has_gaps(part.before.rows, part.column) else [_size(part.before)]
-    return [_size(part), *whole], [_split(part, part.column), _cells(part.column, part.rows), _cells(None, part.rows)]
+    return [_size(part), *whole], _split(part.before, part.column, part.rows)
 
 
 def _close_majority(state: State) -> Closing:
     group, (quantifier, _, test) = state.before, state.module.partition("_")
     passing = Node(f"filter_{test}", state.path.args)
     rows = select_rows(passing, state.scope.table)
-    sizes = [_size(group)] if quantifier == "all" else [_stated(call("count", passing), state), _size(group)]
-    gist = [_split(group, state.column), _cells(state.column, rows)]
-    return [state.path, *sizes], gist if len(rows) == len(state.scope.table) else [*gist, _cells(None, rows)]
+    sizes = [_size(group)] if quantifier == "all" else [stated(call("count", passing), state), _size(group)]
+    return [state.path, *sizes], _split(group, state.column, rows)
 
 
 def _close_aggregation(state: State) -> Closing:
     assert state.column
     size = [] if has_gaps(state.rows, state.column) else [_size(state.before)]
-    return [_stated(state.path, state), *size], [("aggregate", _cells(state.column, state.rows))]
+    return [stated(state.path, state), *size], [("aggregate", _cells(state.column, state.rows))]
 
 
 def _close_unique(state: State) -> Closing:
     sole = state.filters[-1]
-    return [state.path], [_split(sole, sole.column), _cells(sole.column, sole.rows), _cells(None, sole.rows)]
+    return [state.path], _split(sole.before, sole.column, sole.rows)
 
 
 def _close_ranking(state: State) -> Closing:
@@ -131,11 +135,11 @@ def _close_ranking(state: State) -> Closing:
     assert column
     if state.module != "hop":
         ranked = select_rows(Node(f"{state.module[:-3]}arg{state.module[-3:]}", state.path.args), table)
-        return [_stated(state.path, state)], [_cells(column, ranked)]
+        return [stated(state.path, state)], [_cells(column, ranked)]
     top = state.before
-    figure = _stated(Node(top.module.replace("arg", ""), top.path.args), state)
+    figure = stated(Node(top.module.replace("arg", ""), top.path.args), state)
     if len(top.rows) == 1:
-        facts = [_stated(state.path, state), *_when(state)]
+        facts = [stated(state.path, state), *_when(state)]
     else:
         levels = np.sort(column.codes[top.rows]).tolist() if len(top.rows) <= MAX_NAMED_TIES else []
         facts = [_size(top), *(call("only", call("filter_eq", top.path, column.name, column.literal(at))) for at in levels)]
@@ -148,23 +152,23 @@ def _when(lookup: State) -> list[Node]:
     if scope.key or not lookup.column or scope.roles[lookup.column] is not Role.CATEGORY:
         return []
     times = [c for c in lookup.free_columns if scope.roles[c] is Role.TIME and len(c.texts) > 1 and operations.hop(top.rows, c)]
-    return [_stated(call("hop", top.path, column.name), lookup) for column in times[:1]]
+    return [stated(call("hop", top.path, column.name), lookup) for column in times[:1]]
 
 
 def _close_comparison(state: State) -> Closing:
     sides = [side for side in state.path.args if isinstance(side, Node)]
-    figures = [_stated(side, state) for side in sides]
+    figures = [stated(side, state) for side in sides]
     if state.module == "diff" or figures[0].args[1] == figures[1].args[1]:  # Rounding must not hide the gap.
-        figures = [_stated(side, state, exactly=True) for side in sides]
-    claim = _stated(state.path, state, exactly=True) if state.module == "diff" else state.path
+        figures = [stated(side, state, exactly=True) for side in sides]
+    claim = stated(state.path, state, exactly=True) if state.module == "diff" else state.path
     gist = [_cells(state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
     return [claim, *figures], [*gist, ("comparison", state.column)]
 
 
 def _close_lookup(state: State) -> Closing:
     key = state.scope.key
-    name = [_stated(call("hop", ALL_ROWS, key.name), state)] if key and not state.filters else []
-    return [_stated(state.path, state), *name], [_cells(state.column, state.rows)]
+    name = [stated(call("hop", ALL_ROWS, key.name), state)] if key and not state.filters else []
+    return [stated(state.path, state), *name], [_cells(state.column, state.rows)]
 
 
 _CLOSERS = {

@@ -26,6 +26,8 @@ def take_step(state: State, module: Module, arguments: tuple[Node | str, ...]) -
         column = table.column(str(lookup.args[1]))
         chooser = lookup.args[0] if lookup is branch else branch
         literal = str(chooser.args[-1]) if isinstance(chooser, Node) and chooser.args else ""
+    elif arguments:
+        literal = str(arguments[0])
     result = module.function(state.result, *resolved)
     return State(state.scope, Node(module.name, (state.path, *arguments)), module.output, result, state, column, literal)
 

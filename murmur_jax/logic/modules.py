@@ -43,7 +43,7 @@ def _declare() -> Iterator[Module]:
             yield Module(f"nth_{prefix}{end}", (ROWS, COLUMN, ORDINAL), output, function, partial(candidates.runners_up, roles))
 
     yield Module("sum", (ROWS, COLUMN), VALUE, partial(operations.add_up, False), partial(candidates.varying, (Role.AMOUNT,)))
-    yield Module("avg", (ROWS, COLUMN), VALUE, partial(operations.add_up, True), partial(candidates.varying, MEASURES))
+    yield Module("avg", (ROWS, COLUMN), VALUE, partial(operations.add_up, True), candidates.averages)
     yield Module("count", (ROWS,), VALUE, operations.count, candidates.several_rows)
     yield Module("only", (ROWS,), BOOL, lambda rows: len(rows) == 1, candidates.sole_row)
     yield Module("hop", (ROWS, COLUMN), VALUE, operations.hop, candidates.lookups)

@@ -16,7 +16,7 @@ _MAX_LEVELS = 5_000
 _MAX_PARTS = 12
 _OUTCOME = re.compile(r"(w|l|t|d|won|lost|win|loss|draw)\b[ ,]*\d", re.I)
 PLACE_HEADERS = re.compile(r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale")
-CREDIT_HEADERS = re.compile(r"(written|directed|produced) by|writer|director|producer|author|co-driver|high [a-z]+")
+CREDIT_HEADERS = re.compile(r"(written|directed|produced) by|writer|director|producer|author|co-driver|high [a-z]+|leading scorer")
 
 
 def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
@@ -58,3 +58,14 @@ def _split(text: str, kind: Kind, header: str) -> list[str]:
         names = re.split(r",|&|/| and ", re.sub(r"\(.*?\)", "", text))
         return [name.strip() for name in names if " " in name.strip()]
     return [text.partition("(")[0].strip()] if header == "method" else []
+
+
+def embedded_levels(column: Column) -> set[int]:
+    """The values that are also a part of other cells. "Two ended by TKO" misleads if a third is "TKO (cut)"."""
+    if column.kind is not Kind.TEXT or len(column.texts) > _MAX_LEVELS:
+        return set()
+    if CREDIT_HEADERS.fullmatch(parse_header(column.name).key) and any(re.search(r"\d ?\)", text) for text in column.texts):
+        return set(range(len(column.texts)))  # Each is a name with that day's tally.
+    pieces = [re.split(r"[,/;&(]| and ", text) for text in column.texts]
+    levels = (column.level(piece) for several in pieces if len(several) > 1 for piece in several)
+    return {level for level in levels if level is not None}

@@ -1,8 +1,11 @@
 """Chooses what to say from the paths that the search found: salient, varied, and never the same thing twice."""
 
 import collections
-from collections.abc import Hashable, Sequence
+import re
+from collections.abc import Hashable, Iterator, Sequence
 
+from murmur_jax.data.roles import FIXTURES, Role, is_better_low
+from murmur_jax.logic.candidates import MEASURES
 from murmur_jax.logic.claims import Claim, Genre, close, genre_of
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
@@ -12,6 +15,10 @@ from murmur_jax.search.best_first import Scored
 _WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
 # What a statement keeps of its score for each earlier one that shares its genre, its column or its group of rows.
 _SAME_GENRE, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
+_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2}
+_MAIN_MEASURE = 1.5
+_DULL = 0.3
+_MAX_BEFORE_LOOKUPS = 2  # Reading out a cell is for tables about which little else can be said.
 
 
 def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
@@ -27,6 +34,8 @@ def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
         if chosen and worth[best] < _WORTH_SAYING:
             break
         score, state = pool.pop(best)[1]
+        if genre_of(state) is Genre.LOOKUP and state.filters and len(chosen) >= _MAX_BEFORE_LOOKUPS:
+            continue
         claim = close(state)
         if claim.gist.isdisjoint(gist) and not facts.issuperset(conjuncts(claim.path)):
             chosen.append(Scored(score, claim))
@@ -56,14 +65,39 @@ def _novelty(state: State, said: collections.Counter[Hashable]) -> float:
 
 def _informativeness(state: State) -> float:
     """Corrects for what Logic2Text's writers were asked for: so many of each genre, however little they tell."""
-    genre, scope = genre_of(state), state.scope
-    weight = {Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.25, Genre.SUPERLATIVE: 1.5}.get(genre, 1.0) if genre else 0.0
+    genre = genre_of(state)
+    assert genre
     if genre is Genre.LOOKUP and state.filters:
-        weight = 0.03
-    # A reader wants to know which row it was.
-    could_name = genre in (Genre.SUPERLATIVE, Genre.ORDINAL, Genre.UNIQUE) and scope.key
-    if could_name and (state.column is not scope.key or state.module not in ("hop", "and")):
-        weight *= 0.15 if scope.table.profile.noun not in ("game", "match", "fight", "final") or state.module not in ("hop", "and") else 1
-    if genre is Genre.COUNT and not state.filters:
-        weight *= 0.3
-    return weight
+        return 0.02
+    # Tables tend to put first the measure that they are about.
+    scope = state.scope
+    main_measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), None)
+    emphasis = _MAIN_MEASURE if main_measure and any(step.column is main_measure for step in state.steps()) else 1.0
+    return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** sum(_flaws(state, genre))
+
+
+def _flaws(state: State, genre: Genre) -> Iterator[bool]:
+    """The ways in which a true statement can be dull."""
+    scope, column = state.scope, state.column
+    # A bound that the search made up, as in "more than 300", tells less than zero or a value of the table's own.
+    yield any(re.search("_(greater|less)", step.module) and step.argument != "0" for step in state.steps())
+    if genre in (Genre.SUPERLATIVE, Genre.ORDINAL, Genre.UNIQUE):
+        # A reader wants to know which row it was. A game is known as well by its opponent or its venue.
+        is_named = state.module in ("hop", "and")
+        yield not is_named
+        yield bool(scope.key) and (not is_named or (column is not scope.key and scope.table.profile.noun not in FIXTURES))
+    if genre in (Genre.SUPERLATIVE, Genre.ORDINAL):
+        ranking = state.before if state.before.type is Type.ROW else state
+        assert ranking.column
+        role, descending = scope.roles[ranking.column], ranking.module.endswith("max")
+        yield role is Role.SEQUENCE or (role is Role.TIME and ranking.column is scope.key)
+        yield descending and (role in (Role.RANK, Role.SEQUENCE) or is_better_low(ranking.column))
+    elif genre is Genre.COUNT:
+        part = state.before
+        yield not part.column or (len(part.rows) == 2 and len(part.before.rows) > 7)
+        if part.column and part.module == "filter_eq":
+            yield len(part.rows) < part.before.counts(part.column).max()
+    elif genre is Genre.COMPARATIVE:
+        yield not scope.key
+    if column and genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE):
+        yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)

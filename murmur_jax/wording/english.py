@@ -18,15 +18,19 @@ class Predicate(NamedTuple):
 
     verb: str  # "be", or a verb in the past tense.
     rest: str
+    clause: str = ""  # The same with the column as subject, where that reads better: "the team was Honda".
 
     def finite(self, plural: bool = False) -> str:
         """After a subject: "were against Leeds"."""
         verb = ("were" if plural else "was") if self.verb == "be" else self.verb
-        return f"{verb} {self.rest}".strip()
+        return f"{verb} {self._rest(plural)}".strip()
 
-    def modifier(self) -> str:
+    def modifier(self, plural: bool = False) -> str:
         """After a noun: "against Leeds", "with 14 points", "that ended in a win"."""
-        return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self.rest
+        return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self._rest(plural)
+
+    def _rest(self, plural: bool) -> str:
+        return " as their ".join(self.rest.rsplit(" as the ", 1)) if plural and self.clause else self.rest
 
 
 def cardinal(number: int) -> str:

@@ -7,6 +7,8 @@ give its figures. Any fact left over becomes a clause of its own, so nothing in 
 import dataclasses
 from typing import NamedTuple
 
+import inflection
+
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.table import Table
 from murmur_jax.errors import PathError
@@ -17,7 +19,7 @@ from murmur_jax.logic.values import Type
 from murmur_jax.wording import english, figures
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.phrases import Phrases, Ranking, rows_of
-from murmur_jax.wording.terms import Count, Term, Time
+from murmur_jax.wording.terms import Count, Rank, Term, Time
 
 _RELATIONS = {"eq": "the same as", "round_eq": "about the same as", "not_eq": "different from", "greater": "greater than", "less": "less than"}
 
@@ -124,25 +126,30 @@ class _Writer:
             return Clause(f"there {'is' if number == 1 else 'are'} {say.rows(part, number)}" if say.has_topic else f"the table lists {say.rows(part, number)}")
         if (ranking := Ranking.of(part)) and number > 1:
             return self._tie(part, ranking, number)
-        whole, predicate = rows_of(part), say.condition(part).finite(plural=number != 1)
+        whole, predicate = rows_of(part), say.condition(part)
         size = self._take_size(whole)
         if whole != ALL_ROWS or say.has_topic or number == 0 or number > 99:
-            return Clause(f"of the {say.rows(whole, size)}, {english.cardinal(number) if number else 'none'} {predicate}")
+            opening, some = f"of the {say.rows(whole, size)}, ", english.cardinal(number) if number else "none"
+            if say.is_timeline and predicate.clause:
+                return Clause(f"{say.preposition} {some} {opening}{predicate.clause}")
+            return Clause(f"{opening}{some} {predicate.finite(plural=number != 1)}")
         rows = f"of the {say.rows(whole, size)}" if size else say.rows(whole, one=number == 1)
-        return Clause(f"{english.opening_cardinal(number)} {rows} {predicate}")
+        return Clause(say.says(f"{english.opening_cardinal(number)} {rows}", predicate, plural=number != 1))
 
     def _majority(self, fact: Node) -> Clause:
         say, group = self.say, rows_of(fact)
         quantifier, _, test = fact.module.partition("_")
-        predicate = say.condition(fact).finite(plural=True)
+        predicate = say.condition(fact)
         if quantifier == "all":
             size = self._take_size(group)
+            if predicate.rest.startswith("no "):
+                return Clause(f"none of the {say.rows(group, size)} {predicate.verb} any {predicate.rest[3:]}")
             subject = f"both {say.rows(group)}" if size == 2 else f"all {say.rows(group, size)}" if size and size > 1 else f"all the {say.rows(group)}"
-            return Clause(f"{subject} {predicate}")
+            return Clause(say.says(subject, predicate, plural=True))
         passing = self._take_size(Node(f"filter_{test}", fact.args))
         size = self._take_size(group) if passing else None
         tally = f" ({passing:,} of {size:,})" if size else f" ({passing:,})" if passing else ""
-        return Clause(f"most of the {say.rows(group)}{tally} {predicate}")
+        return Clause(say.says(f"most of the {say.rows(group)}{tally}", predicate, plural=True))
 
     def _unique(self, sole: Node) -> Clause:
         say = self.say
@@ -151,23 +158,31 @@ class _Writer:
         group, predicate = rows_of(sole), say.condition(sole)
         lookups = self._take_lookups(sole)
         if not lookups:
-            return Clause(f"{self._scope(group)}only one{'' if group != ALL_ROWS else ' ' + say.noun} {predicate.finite()}")
-        return self._identify(self._scope(group), f"the only {say.noun} {predicate.modifier()}", None, lookups)
+            scope = self._scope(group)
+            return Clause(scope + say.says("only one" if scope else f"only one {say.noun}", predicate))
+        scope = self._scope(group)
+        return self._identify(scope, f"the only {'one' if scope else say.noun} {predicate.modifier()}", None, lookups)
 
     def _lookup(self, hop: Node, stated: Stated) -> Clause:
         say, rows = self.say, rows_of(hop)
         lookups = [(say.term(hop.args[1]), stated), *self._take_lookups(rows)]
         if ranking := Ranking.of(rows):
-            degree, scope = say.degree(ranking), self._scope(ranking.rows)
-            aside = self._aside(_ranked_value(rows), say.term(ranking.column))
-            described = f"the {degree.adjective} {say.noun}" if degree.adjective else f"the {say.noun} {degree.predicate.modifier()}"
-            return self._identify(scope, described + aside, Predicate(degree.predicate.verb, degree.predicate.rest + aside), lookups)
+            return self._leader(rows, ranking, lookups)
         subject, others = self._split_name(lookups)
         if not others or (subject and rows != ALL_ROWS):
             return self._identify("", say.row(rows), None, lookups)
         subject = subject or say.row(rows)
         is_plural = len(select_rows(rows, say.table)) > 1 and subject.startswith(f"the {say.nouns}")
-        return Clause(f"{subject} {_all_of(others, is_plural)}", not subject.startswith("the "))
+        return Clause(f"{subject} {_all_of(others).finite(is_plural)}", not subject.startswith("the "))
+
+    def _leader(self, top: Node, ranking: Ranking, lookups: list[tuple[Term, Stated]]) -> Clause:
+        say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
+        (predicate, adjective), noun = say.degree(ranking), "one" if scope else say.noun
+        aside = self._aside(_ranked_value(top), term)
+        if isinstance(term, Rank) and not ranking.descending and aside == f" ({inflection.ordinalize(ranking.rank)})":
+            predicate, aside = term.condition("eq", str(ranking.rank)), ""  # "Ranked first", not "had the best rank (1st)".
+        described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
+        return self._identify(scope, described + aside, Predicate(predicate.verb, predicate.rest + aside), lookups)
 
     def _split_name(self, lookups: list[tuple[Term, Stated]]) -> tuple[str | None, list[tuple[Term, Stated]]]:
         for lookup in lookups:
@@ -179,8 +194,8 @@ class _Writer:
         """Says which row fits a description: by name if one is given, and else by what it holds."""
         name, others = self._split_name(lookups)
         if not name:
-            return Clause(f"{scope}{described} {_all_of(others)}")
-        rest = f", and {_all_of(others)}" if others else ""
+            return Clause(scope + self.say.says(described, _all_of(others)))
+        rest = f", and {_all_of(others).finite()}" if others else ""
         if self.say.is_timeline:
             return Clause(f"{scope}{described} was {name}{rest}")
         claim = predicate.finite() if predicate else f"was {described}"
@@ -248,14 +263,12 @@ class _Writer:
         say, scope = self.say, self._scope(ALL_ROWS)
         first, second = (say.row(rows_of(side)) for side in (left, right))
         asides = [self._aside(side, term) for side in (left, right)]
-        key = say.table.profile.key
-        if say.is_timeline and key and not isinstance(term, Time) and not first.startswith("the "):
-            timeline = say.term(key.name)
-            when = timeline.preposition() if isinstance(timeline, Time) else "in"
+        if say.is_timeline and not isinstance(term, Time) and not first.startswith("the "):
+            when = say.preposition
             higher = " ".join(filter(None, [gap, term.comparative_adjective(greater)]))
             return Clause(f"{scope}the {term.noun} {say.was(left)} {higher} {when} {first}{asides[0]} than {when} {second}{asides[1]}")
         claim = term.comparative(greater, gap).finite()
-        return Clause(f"{scope}{first}{asides[0]} {claim} than {second}{asides[1]}", not scope and self._is_proper(first))
+        return Clause(f"{scope}{first} {claim}{asides[0]} than {second}{asides[1]}", not scope and self._is_proper(first))
 
     def _relation(self, fact: Node) -> Clause:
         """Any comparison of two values, spelled out."""
@@ -285,9 +298,11 @@ def _shown(term: Term, stated: Stated, *, as_reference: bool = False) -> str:
     return "about " * stated.is_rounded + shown
 
 
-def _all_of(lookups: list[tuple[Term, Stated]], plural: bool = False) -> str:
+def _all_of(lookups: list[tuple[Term, Stated]]) -> Predicate:
     """Several things said of one row. "Was for Japan" and "was in 2005" share their verb."""
-    predicates = [term.condition("eq", _shown(term, stated)) for term, stated in lookups]
-    if all(predicate.verb == "be" for predicate in predicates):
-        return Predicate("be", " ".join(predicate.rest for predicate in predicates)).finite(plural)
-    return english.join([predicate.finite(plural) for predicate in predicates])
+    first, *others = (term.condition("eq", _shown(term, stated)) for term, stated in lookups)
+    if not others:
+        return first
+    if all(predicate.verb == "be" for predicate in (first, *others)):
+        return Predicate("be", " ".join(predicate.rest for predicate in (first, *others)))
+    return Predicate(first.verb, english.join([first.rest, *(predicate.finite() for predicate in others)]))

@@ -17,7 +17,7 @@ COUNTED = {
     r"lost|l": Predicate("had", "losses"),
     r"drawn|draw|d": Predicate("had", "draws"),
     r"tied": Predicate("had", "ties"),
-    r"played|games played|gp|pld": Predicate("played", "games"),
+    r"played|games|games played|gp|pld": Predicate("played", "games"),
     r"(goals|points|tries) for": Predicate("scored", r"\1"),
     r"(goals|points|tries) against": Predicate("conceded", r"\1"),
     r"((?:total |league |fa cup |league cup )?goals)": Predicate("scored", r"\1"),
@@ -32,7 +32,7 @@ COUNTED = {
     r"(.+?) count": Predicate("had", r"\1s"),
 }
 # Plural in form, but amounts.
-UNCOUNTED = re.compile(r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|emissions|wages|funds")
+UNCOUNTED = re.compile(r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|emissions|wages|funds|contributions|receipts|expenditures|disbursements|fees|taxes|reserves|liabilities|proceeds")
 # Headers that are no nouns as they stand.
 RENAMED = {
     r"to par": "score to par",
@@ -57,9 +57,19 @@ RENAMED = {
 # Nouns that take no "a".
 MASS = re.compile(r"revenue|profit|income|spending|money|precipitation|rainfall|usage|output|production|growth|turnover|power|expenditure|torque|inflation|unemployment")
 
+# Headers that name a quantity by themselves. Others, such as a party's name over its votes, get "figure".
+QUANTITIES = re.compile(
+    r".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|th|ing|ght|ude|ee|ic|ate|ice|ize|ue|ume|put|out|over|ost)|"
+    rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|income|"
+    r"profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|span|"
+    r"yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
+    r"rainfall|energy|period|year|round|week|pick|seed|par|grade|mark|discount|tip|wage|limit|peak|order|roll"
+)
+
 # (highest, lowest, higher, lower), by the header's head noun.
 DEGREES = {
-    r"time|duration|length|distance|runtime|span": ("longest", "shortest", "longer", "shorter"),
+    r"time|duration|distance|runtime|span": ("longest", "shortest", "longer", "shorter"),
+    r"length": ("greatest", "shortest", "greater", "shorter"),
     r"crowd|area|population|capacity|size|margin|enroll?ment|diameter|budget": ("largest", "smallest", "larger", "smaller"),
     r"height|depth|width|weight|mass": ("greatest", "lowest", "greater", "lower"),
 }
@@ -88,16 +98,16 @@ RELATIONS = {
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
     r"home team|home|host team": Predicate("be", "hosted by {}"),
     r"high ([a-z]+)": Predicate("had", r"{} leading in \1"),
+    r"leading scorer": Predicate("had", "{} leading in scoring"),
     r"(?:major |product )?(category|class|group|zone|division|sector|department|industry|segment)": Predicate("be", r"in the {} \1"),
-    r"weather": Predicate("had", "{} as the weather"),
 }
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
     r"country|nation|nationality|college|school|school / club team|college / junior / club team|club team|school / country": Predicate("be", "from {}"),
-    r"position": Predicate("played", "at {}"),
+    r"position": Predicate("be", "in the {} position"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
-    r"constructor|manufacturer": Predicate("had", "{} as the constructor"),
+    r"manufacturer": Predicate("had", "{} as the manufacturer"),
 }
 # The same, when rows are games.
 FIXTURE_RELATIONS = {
@@ -117,6 +127,14 @@ EVENTS = {
     r"(?:year |date )?(joined|left|died|closed|opened|retired|started|ended|arrived|took office|left office)": Predicate(r"\1", ""),
     r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
 }
+INFINITIVES = {
+    **{"aired": "air", "joined": "join", "left": "leave", "died": "die", "closed": "close", "opened": "open"},
+    **{"retired": "retire", "started": "start", "ended": "end", "arrived": "arrive"},
+    **{"took office": "take office", "left office": "leave office"},
+}
+VENUE = re.compile(r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I)
+COMPASS = re.compile(r"(north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam", re.I)
+SIDES = {r"h|home": "at home", r"a|away": "away", r"n|neutral": "at a neutral venue"}
 DEMONYM = re.compile(
     r".*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|israeli|pakistani|iraqi|slovak|argentine",
     re.I,

@@ -5,16 +5,15 @@ import re
 from typing import NamedTuple
 
 from murmur_jax.data.column import Column
-from murmur_jax.data.headers import is_plural
-from murmur_jax.data.roles import Role
+from murmur_jax.data.roles import FIXTURES, Role
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
-from murmur_jax.wording.terms import Degree, Term, Time, term_for
+from murmur_jax.wording.terms import PLAIN_TIMES, Degree, Term, Time, term_for
 
-_EVENT_TITLE = re.compile(r"^\d{4}\b|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I)
+_EVENT_TITLE = re.compile(r"^\d{4}(–\d+)? [^\d,:]+$|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I)
 
 
 class Ranking(NamedTuple):
@@ -79,7 +78,7 @@ class Phrases:
         """Without its article: "12 games against Leeds"."""
         modifiers: list[str] = []
         while node != ALL_ROWS and not (modifiers and Ranking.of(node)):
-            modifiers.insert(0, self.condition(node).modifier())
+            modifiers.insert(0, self.condition(node).modifier(plural=not one and count != 1))
             if Ranking.of(node) and rows_of(node) != ALL_ROWS:
                 modifiers[0] += f" among the {self.rows(rows_of(node))}"
                 node = ALL_ROWS
@@ -98,19 +97,19 @@ class Phrases:
         if not term.is_row_name:
             return None
         if self.noun == "episode":
-            return f"“{shown}”" if term.role is Role.NAME else f"episode {shown}"
+            return f"“{shown}”" if term.role is Role.NAME else None if term.role is Role.TIME else f"episode {shown}"
         if term.role is Role.IDENTIFIER:
             return f"{self.noun} {shown}" if self.noun != "entry" else f"{term.label} {shown}"
         if isinstance(term, Time):
             return term.reference(shown) if term.key == self.noun or self.is_timeline else None
-        if self.noun in ("game", "match", "fight", "final"):
+        if self.noun in FIXTURES:
             return None
         return f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
 
     @property
     def is_timeline(self) -> bool:
         """Whether each row is a time, which is in a sentence's setting rather than its subject."""
-        return self.noun in ("date", "year", "month", "season", "quarter", "day", "period")
+        return self.noun in PLAIN_TIMES
 
     def row(self, node: Node) -> str:
         """The rows that a `hop` reads."""
@@ -143,15 +142,24 @@ class Phrases:
     def was(self, node: Node | str) -> str:
         """The verb that agrees with `value(node)`."""
         column = self.source_column(node)
-        term = self._term(column) if column else None
-        return "were" if term and term.noun == term.label and is_plural(term.head) else "was"
+        return self._term(column).was if column else "was"
+
+    def says(self, subject: str, predicate: Predicate, plural: bool = False) -> str:
+        """A clause. Times are its setting where they can be: "in most of the years, the team was Honda"."""
+        if self.is_timeline and predicate.clause:
+            return f"{self.preposition} {subject}, {predicate.clause}"
+        return f"{subject} {predicate.finite(plural)}"
+
+    @property
+    def preposition(self) -> str:
+        return "on" if self.noun in ("date", "day") else "in"
 
 
 def _topic(title: str) -> str:
     """ "Listed", because a table may hold only part of what its title names."""
-    title = figures.name(title).rstrip(".:")
+    title = re.sub(r"\b(\d{4}) - (\d{2,4})\b", r"\1–\2", figures.name(title).rstrip(".:"))
     if re.match(r"list of ", title, re.I):
         return f"in the l{title[1:]}"
     if _EVENT_TITLE.search(title) and not re.search(r"^\d{4} in |^the ", title, re.I):
-        return f"listed for the {title}"
+        return f"listed for {title}" if re.search(r"^\D+ (at|for|in) the ", title) else f"listed for the {title}"
     return f"listed under “{title}”"

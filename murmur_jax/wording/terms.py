@@ -3,11 +3,13 @@
 import re
 from typing import NamedTuple
 
+import inflection
+
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.headers import is_participle, is_plural, parse_header, singular
 from murmur_jax.logic.parts import CREDIT_HEADERS
-from murmur_jax.data.roles import PEOPLE, Role
+from murmur_jax.data.roles import FIXTURES, PEOPLE, Role
 from murmur_jax.data.table import Table
 from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
@@ -15,8 +17,7 @@ from murmur_jax.wording.lexicon import look_up
 
 _BOUNDS = {"eq": "", "greater": "more than ", "less": "less than ", "greater_eq": "at least ", "less_eq": "at most "}
 _TIME_BOUNDS = {"eq": "{on} {}", "greater": "after {}", "less": "before {}", "greater_eq": "{on} or after {}", "less_eq": "{on} or before {}"}
-_FIXTURES = ("game", "match", "fight", "final")
-_PLAIN_TIMES = ("date", "dates", "year", "season", "month", "quarter", "period")
+PLAIN_TIMES = ("date", "dates", "year", "season", "month", "quarter", "day", "period")
 
 
 class Degree(NamedTuple):
@@ -33,6 +34,7 @@ class Term:
         header = parse_header(column.name)
         self.column, self.key, self.head = column, header.key, header.head
         self.role, self.row_noun = table.profile.roles[column], table.profile.noun
+        self.rows_have_names = table.profile.key is not None
         self.is_row_name = column is table.profile.key
         self.label = header.label
         if header.label.lower() == header.key and (renamed := look_up(lexicon.RENAMED, header.key)):
@@ -45,12 +47,19 @@ class Term:
         words = self.label.split()
         ends_badly = is_participle(words[-1]) or words[-1] in ("late", "by", "from", "to", "for", "against", "of", "in", "other")
         is_phrase = words[0] in ("is", "has", "in", "to", "of", "on") or not re.search(r"[^\W\d_]{2}", self.label)
-        return not (ends_badly or is_phrase)
+        is_graded = words[0] in ("highest", "lowest", "best", "worst") or re.match(r"(full|part)[- ]time$", self.label)
+        return not (ends_badly or is_phrase or is_graded)
 
     @property
     def noun(self) -> str:
-        """The label as a noun in the singular."""
-        return self.label if self.is_noun else f"“{self.label}” {'entry' if self.column.kind is Kind.TEXT else 'figure'}"
+        """The label as a noun."""
+        if self.column.kind is Kind.TEXT:
+            return self.label if self.is_noun else f"“{self.label}” entry"
+        is_acronym = self.label.split()[-1].isupper() and len(self.label.split()[-1]) > 1
+        head = parse_header(self.label).head
+        if self.is_noun and (is_acronym or self.column.kind is not Kind.NUMBER or lexicon.QUANTITIES.fullmatch(head)):
+            return self.label
+        return f"{self.label} figure" if self.is_noun or self.label[0].isdigit() else f"“{self.label}” figure"
 
     def show(self, literal: str) -> str:
         return figures.figure(literal, self.column, self.role)
@@ -61,7 +70,15 @@ class Term:
             return Predicate("had", f"{self._some(self.noun)} other than {shown}")
         if test == "contains":
             return Predicate("listed", f"{shown} under “{self.label}”")
-        return Predicate("had", f"{self._some(self.noun)} of {_BOUNDS[test]}{shown}")
+        return Predicate("had", f"{self._some(self.noun)} of {_BOUNDS[test]}{shown}", self._says(_BOUNDS[test] + shown))
+
+    def _says(self, value: str) -> str:
+        return f"the {self.noun} {self.was} {value}"
+
+    @property
+    def was(self) -> str:
+        """The verb that agrees with `noun`."""
+        return "were" if self.noun == self.label and is_plural(self.head) else "was"
 
     def superlative(self, descending: bool, rank: int) -> Degree:
         return Degree(Predicate("had", f"the {english.ranked(self._degrees[not descending], rank)} {self.noun}"))
@@ -85,12 +102,11 @@ class Term:
 
     def _some(self, phrase: str) -> str:
         is_bare = lexicon.MASS.fullmatch(self.head) or is_plural(self.head)
-        return phrase if is_bare and self.is_noun else english.with_article(phrase)
+        return phrase if is_bare and self.noun == self.label else english.with_article(phrase)
 
     @property
     def _degrees(self) -> tuple[str, str, str, str]:
-        is_time_spent = self.column.kind is Kind.DURATION or self.head != "time" or figures.unit_of(self.column)
-        return (is_time_spent and look_up(lexicon.DEGREES, self.head)) or ("highest", "lowest", "higher", "lower")
+        return look_up(lexicon.DEGREES, self.head) or ("highest", "lowest", "higher", "lower")
 
 
 class Count(Term):
@@ -98,8 +114,10 @@ class Count(Term):
 
     def __init__(self, column: Column, table: Table, counted: Predicate) -> None:
         super().__init__(column, table)
-        is_timeline = self.row_noun in (*_PLAIN_TIMES, "entry", "week", "day")
-        self.verb, self.label = ("had", self.label if counted.verb in ("scored", "conceded", "played", "made") else counted.rest) if is_timeline else counted
+        is_timeline = self.row_noun in (*PLAIN_TIMES, "entry", "week")
+        self.verb, self.label = counted.verb, counted.rest
+        if is_timeline and counted.verb != "had":  # A year scores no goals.
+            self.verb, self.label = "had", counted.rest if counted.verb in ("won", "completed") else f"{counted.rest} {counted.verb}"
 
     @property
     def noun(self) -> str:
@@ -159,6 +177,14 @@ class Rank(Term):
             return Predicate("had", f"{self._some(self.noun)} {bound[test].format(shown)}")
         return super().condition(test, shown)
 
+    def comparative(self, greater: bool, gap: str = "") -> Predicate:
+        verb = look_up(lexicon.RANK_VERBS, self.key)
+        return Predicate(verb, "lower" if greater else "higher") if verb and not gap else super().comparative(greater, gap)
+
+    def show(self, literal: str) -> str:
+        is_place = literal.isdecimal() and (look_up(lexicon.RANK_VERBS, self.key) or self.key == "position")
+        return inflection.ordinalize(int(literal)) if is_place else super().show(literal)
+
     @property
     def _degrees(self) -> tuple[str, str, str, str]:
         return "worst", "best", "worse", "better"
@@ -170,7 +196,7 @@ class Time(Term):
     def __init__(self, column: Column, table: Table) -> None:
         super().__init__(column, table)
         self.event = look_up(lexicon.EVENTS, self.key)
-        if not self.event and (self.key in _PLAIN_TIMES or self.role is Role.SEQUENCE):
+        if not self.event and (self.key in PLAIN_TIMES or self.role is Role.SEQUENCE):
             self.event = Predicate("be", "")
 
     def reference(self, shown: str) -> str:
@@ -195,7 +221,10 @@ class Time(Term):
         if self.event == Predicate("be", "") and self.key not in ("round", "pick", "overall", "draw"):
             return Degree(Predicate("be", f"the {adjective}"), adjective)
         if self.event and self.event.rest + self.event.verb != "be":
-            return Degree(Predicate(self.event.verb, f"{self.event.rest} {adjective}".strip()))
+            if self.event.rest == "first elected":
+                return Degree(Predicate("had", f"the {adjective} first election"))
+            action = lexicon.INFINITIVES.get(self.event.verb, f"be {self.event.rest}")
+            return Degree(Predicate("be", f"the {adjective} to {action}"))
         return super().superlative(descending, rank)
 
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
@@ -223,28 +252,48 @@ class Label(Term):
         if test not in ("eq", "contains"):
             return super().condition(test, shown)
         if self.key in ("result", "score", "final score", "outcome") and (outcome := look_up(lexicon.OUTCOMES, shown.lower())):
-            is_contest = self.row_noun in (*_FIXTURES, "week", "date")
+            is_contest = self.row_noun in (*FIXTURES, "week", "date")
             if is_contest:
                 return Predicate("ended", f"in {outcome}")
+        if self.key in ("venue", "home / away", "home/away", "h / a", "h/a", "location", "site") and (side := look_up(lexicon.SIDES, shown.lower())):
+            return Predicate("be", side)
         if relation := self._relation(test, shown):
-            place = f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) and " the {}" not in relation.rest else shown
+            takes_the = lexicon.TAKES_THE.fullmatch(shown) or self._is_nickname(shown)
+            place = f"the {shown}" if takes_the and " the {}" not in relation.rest else shown
             rest = re.sub(r"(?i)\{\} (\w+)$", lambda m: "{}" if shown.lower().endswith(m[1]) else m[0], relation.rest)
             return Predicate(relation.verb, rest.replace("{}", place))
         if test == "contains" or not self.is_noun:
             return super().condition("contains", shown)
-        if self.role is Role.IDENTIFIER or self.key in ("result", "status", "outcome", "type"):
-            return Predicate("had", f"the {self.label} {shown if self.role is Role.IDENTIFIER else f'“{shown}”'}")
-        return Predicate("had", f"{shown} as the {self.label}")
+        if self.role is Role.IDENTIFIER:
+            return Predicate("had", f"the {self.label} {shown}")
+        # A verdict or a phrase would run into the sentence, as a name does not.
+        is_verdict = re.search(r"result|status|outcome|type|reason|manner|finish|decision", self.key)
+        if is_verdict or is_participle(shown.lower()) or (len(shown) < 3 and shown.islower()) or shown.lower() in ("yes", "no", "true", "false", "none", "other"):
+            return Predicate("had", f"the {self.label} “{shown}”", self._says(f"“{shown}”"))
+        return Predicate("had", f"{shown} as the {self.label}", self._says(shown))
+
+    def _is_nickname(self, shown: str) -> bool:
+        """Whether this is a side such as "the Mets", in a league where nearly all are named so."""
+        if self.row_noun not in FIXTURES or not re.search(r"opponent|team|home|visitor", self.key) or len(self.column.texts) < 4:
+            return False
+        share = sum(text.lower().endswith(("s", "sox")) for text in self.column.texts) / len(self.column.texts)
+        return share >= 0.8 and bool(re.fullmatch(r"(?!the |at |vs)[\w .]+(s|sox)", shown, re.I))
 
     def _relation(self, test: str, shown: str) -> Predicate | None:
-        if self.key == "nationality" and lexicon.DEMONYM.fullmatch(shown):
-            return Predicate("had", "{} nationality")
-        if self.key in _PLAIN_TIMES:
+        if self.key == "nationality":
+            return Predicate("had", "{} nationality") if lexicon.DEMONYM.fullmatch(shown) else Predicate("be", "from {}")
+        if self.key in PLAIN_TIMES:
             return Predicate("be", "on {}" if self.key.startswith("date") and test == "eq" else "in {}")
+        if self.row_noun in PLAIN_TIMES:
+            return None  # A year is not "won by" or "in" anything.
+        if self.key == "region" and lexicon.COMPASS.fullmatch(shown):
+            return Predicate("be", "in the {} region")
+        if self.key == "location" and lexicon.VENUE.search(shown):
+            return Predicate("be", "at {}")
         is_personal = self.row_noun.split()[-1] in PEOPLE or self.row_noun == "pick"
-        own = lexicon.PERSONAL_RELATIONS if is_personal else lexicon.FIXTURE_RELATIONS if self.row_noun in _FIXTURES else {}
+        own = lexicon.PERSONAL_RELATIONS if is_personal else lexicon.FIXTURE_RELATIONS if self.row_noun in FIXTURES else {}
         relation = look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
-        if self.row_noun == "entry" and self.key in ("country", "name", "player", "company", "team", "model", "nation", "product", "state", "city"):
+        if not self.rows_have_names and self.row_noun == "entry" and self.key in ("country", "name", "player", "company", "team", "model", "nation", "product", "state", "city"):
             return Predicate("be", "for {}")
         if relation and test == "contains" and CREDIT_HEADERS.fullmatch(self.key):
             shared = relation.rest.replace(" leading in", " leading or tied for the lead in").replace(" by", " wholly or partly by")
@@ -265,8 +314,9 @@ def term_for(column: Column, table: Table) -> Term:
     if column.kind is Kind.NUMBER and not figures.unit_of(column):
         counted = look_up(lexicon.COUNTED, header.key) if "(" not in header.label else None
         is_plural_noun = is_plural(header.head) and not lexicon.UNCOUNTED.fullmatch(header.head)
-        if not counted and is_plural_noun and not re.search(r"average|mean|median|maximum|minimum|share|rate|/", header.key):
+        if not counted and is_plural_noun and not re.search(r"^all |average|mean|median|maximum|minimum|share|rate|/", header.key):
             counted = Predicate("had", header.label)
-        if counted and (column.decimals == 0 or is_plural_noun):
+        may_be_fractional = header.scale or " per " in header.key or header.head in ("points", "yards", "hours", "minutes", "miles")
+        if counted and (column.decimals == 0 or may_be_fractional):
             return Count(column, table, counted)
     return Term(column, table)
