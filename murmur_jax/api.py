@@ -1,6 +1,5 @@
 """The Python interface. Only describing needs JAX, so it is imported there."""
 
-
 import functools
 import itertools
 import os
@@ -99,9 +98,11 @@ def describe_each(
 
     from murmur_jax.report.describing import describe_tables
 
-    service = _service(adapter and os.fspath(adapter), base_model and os.fspath(base_model))
+    service = _service(*(os.path.abspath(folder) if folder else None for folder in (adapter, base_model)))
     descriptions = describe_tables(itertools.chain(first, tables), service, n, beam_size=beam_size, num_paths=num_paths)
-    yield from tqdm(descriptions, total=total, unit="table", delay=2, leave=False, disable=None if progress and total != 1 else True)
+    yield from tqdm(
+        descriptions, total=total, unit="table", delay=2, leave=False, disable=None if progress and total != 1 else True
+    )
 
 
 @functools.lru_cache(maxsize=2)

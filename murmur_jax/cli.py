@@ -22,7 +22,9 @@ def _parser() -> argparse.ArgumentParser:
     options = reading.add_argument_group("reading")
     options.add_argument("--title", metavar="T", help="what the table is about; replaces a title row")
     options.add_argument("--encoding", help="when the file is not UTF-8, UTF-16 or Windows-1252")
-    options.add_argument("--delimiter", type=lambda text: text.replace("\\t", "\t"), help="the character between fields")
+    options.add_argument(
+        "--delimiter", type=lambda text: text.replace("\\t", "\t"), help="the character between fields"
+    )
     options.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, '.' or ','")
     options.add_argument("--dates", choices=["day-first", "month-first"], help="the order in dates such as 01/02/2024")
 
@@ -33,10 +35,16 @@ def _parser() -> argparse.ArgumentParser:
     describe.add_argument("files", nargs="+", metavar="FILE", help="a CSV or TSV file")
     describe.add_argument("-n", type=int, default=5, help="the most sentences for one table (default 5)")
     describe.add_argument("--wording", choices=["exact"], default="exact", help="'exact' builds sentences by rule")
-    describe.add_argument("--format", choices=["text", "json"], default="text", help="json adds each sentence's path and cells")
+    describe.add_argument(
+        "--format", choices=["text", "json"], default="text", help="json adds each sentence's path and cells"
+    )
     describe.add_argument("-o", "--output", type=Path, metavar="OUT", help="write here instead of to stdout")
-    describe.add_argument("--beam-size", type=int, default=20, metavar="B", help="partial paths kept at each depth (default 20)")
-    describe.add_argument("--num-paths", type=int, default=200, metavar="P", help="paths to choose sentences from (default 200)")
+    describe.add_argument(
+        "--beam-size", type=int, default=20, metavar="B", help="partial paths kept at each depth (default 20)"
+    )
+    describe.add_argument(
+        "--num-paths", type=int, default=200, metavar="P", help="paths to choose sentences from (default 200)"
+    )
     describe.add_argument("--adapter", metavar="DIR", help="a saliency adapter that you trained")
     describe.add_argument("--base-model", metavar="DIR", help="a local copy of the adapter's base model")
     describe.set_defaults(run=_describe)

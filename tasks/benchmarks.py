@@ -93,7 +93,11 @@ def _cross_encoder_rates(folder: Path, pairs: list[list[int]]) -> dict[str, floa
     transformers.logging.set_verbosity_error()
 
     def load(dtype: Any) -> Any:
-        return transformers.BertForSequenceClassification.from_pretrained(folder, num_labels=1, dtype=dtype).to(device).eval()
+        return (
+            transformers.BertForSequenceClassification.from_pretrained(folder, num_labels=1, dtype=dtype)
+            .to(device)
+            .eval()
+        )
 
     models = {"float32": load(torch.float32), "bfloat16": load(torch.bfloat16)}
     if device == "cpu":
@@ -108,7 +112,9 @@ def _cross_encoder_rates(folder: Path, pairs: list[list[int]]) -> dict[str, floa
             for at in range(0, len(pairs), size):
                 batch = pairs[at : at + size]
                 ids = torch.from_numpy(pad_rows(batch, len(batch), len(batch[-1]))).to(device)
-                scores.append(model(input_ids=ids.abs(), attention_mask=ids != 0, token_type_ids=(ids < 0).int()).logits)
+                scores.append(
+                    model(input_ids=ids.abs(), attention_mask=ids != 0, token_type_ids=(ids < 0).int()).logits
+                )
             torch.cat(scores).cpu()
 
     return {name: len(pairs) / _median_seconds(functools.partial(run, model)) for name, model in models.items()}

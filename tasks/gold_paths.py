@@ -56,7 +56,8 @@ def every_step(form: Node, start: State) -> list[State]:
 
 
 def _follow(path: Node, start: State) -> Chain:
-    steps, state = [], start
+    steps: list[State] = []
+    state = start
     for node in _in_execution_order(path):
         step = next((step for step in _readings(node, state) if step and step.holds), None)
         if step is None:
@@ -77,7 +78,11 @@ def _readings(node: Node, state: State) -> Iterator[State | None]:
     if node.module.startswith("nth_") and arguments[1] == "1":
         yield _try(state, MODULES[node.module.removeprefix("nth_")], arguments[:1])
     yield _try(state, module_of(node), arguments)
-    if len(arguments) == 2 and (number := re.search(r"\d[\d,]*(\.\d+)?", str(arguments[1]))) and re.search("greater|less", node.module):
+    if (
+        len(arguments) == 2
+        and (number := re.search(r"\d[\d,]*(\.\d+)?", str(arguments[1])))
+        and re.search("greater|less", node.module)
+    ):
         yield _try(state, module_of(node), (arguments[0], number[0]))
     if node.module in ("filter_eq", "most_eq", "all_eq"):
         yield _try(state, MODULES[node.module.replace("eq", "contains")], arguments)
@@ -86,14 +91,20 @@ def _readings(node: Node, state: State) -> Iterator[State | None]:
 def _strict_branch(branch: Node, state: State) -> Arguments | None:
     if state.module == "only":
         lookup = branch.args[0]
-        return _naming(state, state.scope.table.column(str(lookup.args[1]))) if isinstance(lookup, Node) and lookup.args[1] else None
+        return (
+            _naming(state, state.scope.table.column(str(lookup.args[1])))
+            if isinstance(lookup, Node) and lookup.args[1]
+            else None
+        )
     mirror = _follow(branch, next(state.steps()).before)
     return (mirror.steps[-1].path,) if mirror.is_whole else None
 
 
 def _naming(state: State, column: Column) -> Arguments | None:
     level = int(column.codes[state.rows[0]])
-    return None if level == MISSING else (call("eq", call("hop", state.before.path, column.name), column.literal(level)),)
+    return (
+        None if level == MISSING else (call("eq", call("hop", state.before.path, column.name), column.literal(level)),)
+    )
 
 
 def _try(state: State, module: Module, arguments: Arguments | None) -> State | None:
@@ -138,7 +149,9 @@ def perturb(gold: State, rng: random.Random, written: list[State], tries: int = 
     siblings = [
         other
         for other in MODULES.values()
-        if (other.inputs[0], other.output) == (module.inputs[0], module.output) and other.candidates and other is not module
+        if (other.inputs[0], other.output) == (module.inputs[0], module.output)
+        and other.candidates
+        and other is not module
     ]
     for _ in range(tries):
         if siblings and rng.random() < 0.5:

@@ -40,7 +40,10 @@ class Example(NamedTuple):
         """A branch for each choice, whose options are the gold step, its perturbations, then its rivals."""
         step = self.viewer.step
         branches = [
-            Branch(tuple(map(step, choice.gold.before.steps())), tuple(map(step, [choice.gold, *choice.perturbations, *choice.rivals])))
+            Branch(
+                tuple(map(step, choice.gold.before.steps())),
+                tuple(map(step, [choice.gold, *choice.perturbations, *choice.rivals])),
+            )
             for choice in self.choices
         ]
         return Request(self.viewer.table, tuple(branches))

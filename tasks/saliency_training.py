@@ -122,7 +122,9 @@ def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
     def keep(array: np.ndarray) -> np.ndarray:
         return array[np.arange(len(paths))[:, None], kept]
 
-    return Examples(batch.rows._replace(options=jax.tree.map(keep, batch.rows.options)), keep(labels), keep(batch.steps))
+    return Examples(
+        batch.rows._replace(options=jax.tree.map(keep, batch.rows.options)), keep(labels), keep(batch.steps)
+    )
 
 
 def materialise(tables: list[sources.GoldTable], config: SaliencyConfig, max_paths: int) -> Examples:

@@ -70,10 +70,16 @@ def unsupported(statement: Statement, table: Table) -> list[str]:
 def evaluate_soundness(service: SaliencyService, split: str, limit: int | None = None) -> dict[str, int]:
     raw = sources.logicnlg(split)[:limit]
     tables = [table.read() for table in raw]
-    shuffled = (table._replace(rows=random.Random(table.id).sample(table.rows, len(table.rows))).read() for table in raw)
+    shuffled = (
+        table._replace(rows=random.Random(table.id).sample(table.rows, len(table.rows))).read() for table in raw
+    )
     pairs = zip(*(describe_tables(each, service, _SENTENCES) for each in (tables, shuffled)), strict=True)
-    tally = collections.Counter(tables=0, sentences=0, silent_tables=0, false_paths=0, unsupported=0, changed_by_shuffle=0)
-    for table, (description, again) in tqdm(zip(tables, pairs, strict=True), total=len(raw), unit="table", disable=None):
+    tally = collections.Counter(
+        tables=0, sentences=0, silent_tables=0, false_paths=0, unsupported=0, changed_by_shuffle=0
+    )
+    for table, (description, again) in tqdm(
+        zip(tables, pairs, strict=True), total=len(raw), unit="table", disable=None
+    ):
         statements = description.statements
         tally.update(
             tables=1,

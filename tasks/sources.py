@@ -45,7 +45,9 @@ def logicnlg(split: str) -> list[RawTable]:
     folder = find(f"all_csv.zip in {_LOGICNLG}", "logicnlg/all_csv")
     tables = []
     for name, references in _logicnlg_index(split).items():
-        header, *rows = (line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n"))
+        header, *rows = (
+            line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n")
+        )
         tables.append(RawTable(name, references[0][2], header, rows))
     return tables
 

@@ -40,7 +40,10 @@ def random_rows(seed):
     }
     header = rng.sample(list(makers), rng.randint(1, 5))
     gaps = rng.choice([0, 0, 0.15])
-    rows = [[f"Club {chr(65 + i)}"] + ["" if rng.random() < gaps else makers[h]() for h in header] for i in range(rng.randint(1, 14))]
+    rows = [
+        [f"Club {chr(65 + i)}"] + ["" if rng.random() < gaps else makers[h]() for h in header]
+        for i in range(rng.randint(1, 14))
+    ]
     return ["Club", *header], rows
 
 

@@ -49,7 +49,11 @@ def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
         ("eq { sum { all_rows ; Gold } ; 78 }", 1, "false\n"),
         ("hop { all_rows ; Nation }", 1, "no value\n"),
         ("min { all_rows ; Gold }", 0, "0\n"),
-        ("argmax { all_rows ; Gold }", 0, "Nation\tRegion\tGold\tSilver\tBronze\tAthletes\nKenya\tAfrica\t14\t9\t6\t82\n"),
+        (
+            "argmax { all_rows ; Gold }",
+            0,
+            "Nation\tRegion\tGold\tSilver\tBronze\tAthletes\nKenya\tAfrica\t14\t9\t6\t82\n",
+        ),
     ],
 )
 def test_check(capsys, path, code, out):
@@ -100,7 +104,9 @@ def test_only_describe_imports_jax(args):
 
 
 def test_a_built_wheel_describes_a_table_outside_the_checkout(tmp_path):
-    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info"))
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info")
+    )
     assert run_python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source).returncode == 0
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     code = f"import murmur_jax.cli as cli; print(cli.__file__); cli.main(['describe', {MEDALS!r}])"

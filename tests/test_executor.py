@@ -46,7 +46,9 @@ def reference(node, rows):
         second = reference(node.args[1], rows)
         if first is None or second is None:
             return None if name == "diff" else False
-        return {"and": operator.and_, "eq": operator.eq, "not_eq": operator.ne, "diff": operator.sub, **ORDER}[name](first, second)
+        return {"and": operator.and_, "eq": operator.eq, "not_eq": operator.ne, "diff": operator.sub, **ORDER}[name](
+            first, second
+        )
     column = node.args[1]
     known = [cell(row, column) for row in first if row[column]]
     if name == "hop":
@@ -68,14 +70,18 @@ measure, number, rank = one_of("x", "y"), one_of(*NUMBERS), one_of("1", "2", "3"
 
 def quantified(family, rows):
     on_numbers = st.builds(call, one_of(*(f"{family}_{t}" for t in [*ORDER, "eq", "not_eq"])), rows, measure, number)
-    return on_numbers | st.builds(call, one_of(f"{family}_eq", f"{family}_not_eq"), rows, st.just("word"), one_of(*WORDS))
+    return on_numbers | st.builds(
+        call, one_of(f"{family}_eq", f"{family}_not_eq"), rows, st.just("word"), one_of(*WORDS)
+    )
 
 
 selections = st.recursive(
     st.just(ALL_ROWS),
-    lambda rows: quantified("filter", rows)
-    | st.builds(call, one_of("argmax", "argmin"), rows, measure)
-    | st.builds(call, one_of("nth_argmax", "nth_argmin"), rows, measure, rank),
+    lambda rows: (
+        quantified("filter", rows)
+        | st.builds(call, one_of("argmax", "argmin"), rows, measure)
+        | st.builds(call, one_of("nth_argmax", "nth_argmin"), rows, measure, rank)
+    ),
     max_leaves=1,
 )
 exact_values = (
@@ -90,7 +96,13 @@ claims = (
     | st.builds(call, st.just("only"), selections)
     | st.builds(call, one_of("eq", "not_eq", "greater", "less"), values, values | number)
 )
-paths = selections | values | claims | st.builds(call, st.just("and"), claims, claims) | st.builds(call, st.just("avg"), selections, measure)
+paths = (
+    selections
+    | values
+    | claims
+    | st.builds(call, st.just("and"), claims, claims)
+    | st.builds(call, st.just("avg"), selections, measure)
+)
 row = st.fixed_dictionaries({"word": one_of("", *WORDS), "x": one_of("", *NUMBERS), "y": one_of("", *NUMBERS)})
 
 

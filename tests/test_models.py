@@ -13,7 +13,8 @@ from murmur_jax.models.bert_import import load_bert, read_bert_weights
 
 
 @pytest.mark.parametrize(
-    ("source", "outputs"), [(str(TINY_BERT), "tiny_bert_outputs"), ("sentence-transformers/all-MiniLM-L6-v2", "minilm_outputs")]
+    ("source", "outputs"),
+    [(str(TINY_BERT), "tiny_bert_outputs"), ("sentence-transformers/all-MiniLM-L6-v2", "minilm_outputs")],
 )
 def test_bert_equals_transformers(source, outputs):
     recorded = safetensors.numpy.load_file(FIXTURES / f"{outputs}.safetensors")

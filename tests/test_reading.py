@@ -16,7 +16,9 @@ CLEAN = "Shop,Sales,Opened\nCafé,1200.5,2020-01-28\nMill,80,2021-02-03\nForge,7
 
 
 def contents(table):
-    return {column.name: [column.literal(code) if code >= 0 else None for code in column.codes] for column in table.columns}
+    return {
+        column.name: [column.literal(code) if code >= 0 else None for code in column.codes] for column in table.columns
+    }
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,9 @@ def test_numbers(text, number, unit):
     assert cells.read_cell(text) == (Kind.NUMBER, number, unit)
 
 
-@pytest.mark.parametrize("text", ["02134", "6.4.3", "3 - 1", "1990s", "8 (3)", "1,2", "12345678901234567890", "inf", "31 February 2020"])
+@pytest.mark.parametrize(
+    "text", ["02134", "6.4.3", "3 - 1", "1990s", "8 (3)", "1,2", "12345678901234567890", "inf", "31 February 2020"]
+)
 def test_lookalikes_stay_text(text):
     assert cells.read_cell(text) is None
 
@@ -85,7 +89,10 @@ def test_a_value_reads_back_from_its_plain_text(text, decimal):
         assert column.kind in (reading.kind, Kind.TEXT)
 
 
-@given(st.lists(st.text('ab ,;"\t\n', min_size=1, max_size=6).map("x{}x".format), min_size=1, max_size=5), st.sampled_from(",;\t"))
+@given(
+    st.lists(st.text('ab ,;"\t\n', min_size=1, max_size=6).map("x{}x".format), min_size=1, max_size=5),
+    st.sampled_from(",;\t"),
+)
 def test_quoted_cells_keep_their_source_text(tmp_path_factory, texts, delimiter):
     out = io.StringIO()
     csv.writer(out, delimiter=delimiter).writerows([["Name", "N"], *([text, n] for n, text in enumerate(texts))])
@@ -149,7 +156,9 @@ def test_mixed_units_are_never_compared():
 
 
 def test_data_frames():
-    frame = pd.DataFrame({"share": pd.array([0.1, None], "Float32"), "day": pd.to_datetime(["2020-01-02", None])}, index=["a", "b"])
+    frame = pd.DataFrame(
+        {"share": pd.array([0.1, None], "Float32"), "day": pd.to_datetime(["2020-01-02", None])}, index=["a", "b"]
+    )
     assert list(contents(read(frame)).values()) == [["a", "b"], ["0.1", None], ["2020-01-02", None]]
     shuffled = pd.DataFrame({"n": [3, 1]}, index=[7, 2])
     assert contents(read(shuffled)) == {"n": ["3", "1"]}

@@ -54,5 +54,6 @@ def test_the_shipped_adapter_is_small_and_has_a_card():
 
 
 def test_scorers_import_without_the_readers():
-    code = "import sys, murmur_jax.scoring, murmur_jax.training.loop; print({'bs4', 'torch', 'tensorflow', 'murmur_jax.data'} & set(sys.modules))"
+    heavy = {"bs4", "torch", "tensorflow", "murmur_jax.data"}
+    code = f"import sys, murmur_jax.scoring, murmur_jax.training.loop; print({heavy} & set(sys.modules))"
     assert run_python("-c", code).stdout.strip() == "set()"

@@ -120,7 +120,9 @@ service = SaliencyService(load_saliency({str(tiny_adapter)!r}))
 texts = [d.text for d in describe_tables(map(conftest.random_table, range(100)), service, 5)]
 print(json.dumps([len(service.pmapped.devices), service.pmapped.calls, texts]))
 """
-    (one, calls_alone, texts), (eight, calls, same_texts) = (json.loads(run_python("-c", code, devices=n).stdout) for n in (1, 8))
+    (one, calls_alone, texts), (eight, calls, same_texts) = (
+        json.loads(run_python("-c", code, devices=n).stdout) for n in (1, 8)
+    )
     assert (one, eight) == (1, 8)
     assert calls < calls_alone / 4 and calls < 100
     assert texts == same_texts

@@ -46,7 +46,12 @@ def test_the_papers_spellings():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("count { all_rows", "never closed"), ("count { all_rows } }", "unexpected"), ("", "not a path"), ("a { " * 999, "deeper")],
+    [
+        ("count { all_rows", "never closed"),
+        ("count { all_rows } }", "unexpected"),
+        ("", "not a path"),
+        ("a { " * 999, "deeper"),
+    ],
 )
 def test_errors_name_the_cause(text, cause):
     with pytest.raises(PathError, match=cause):

@@ -32,7 +32,15 @@ def data_dir(tmp_path_factory):
         (root / "logicnlg" / "all_csv" / f"{seed}.csv").write_text("\n".join(map("#".join, [header, *rows])))
         if "Points" in header:
             form = "eq { hop { argmax { all_rows ; Points } ; Club } ; someone } = true"
-            entries.append({"topic": "clubs", "url": f"x/{seed}.csv", "logic_str": form, "table_header": header, "table_cont": rows})
+            entries.append(
+                {
+                    "topic": "clubs",
+                    "url": f"x/{seed}.csv",
+                    "logic_str": form,
+                    "table_header": header,
+                    "table_cont": rows,
+                }
+            )
     (root / "logic2text" / "train.json").write_text(json.dumps(entries[12:]))
     (root / "logic2text" / "valid.json").write_text(json.dumps(entries[:12]))
     for split, entry in (("val", entries[-1]), ("test", entries[-2])):
@@ -46,7 +54,9 @@ def _use_data(data_dir, monkeypatch):
 
 
 def losses(workdir):
-    return {line["step"]: line["loss"] for line in map(json.loads, (workdir / "metrics.jsonl").read_text().splitlines())}
+    return {
+        line["step"]: line["loss"] for line in map(json.loads, (workdir / "metrics.jsonl").read_text().splitlines())
+    }
 
 
 def test_training_learns_and_its_adapter_describes_tables(tmp_path):
@@ -57,14 +67,22 @@ def test_training_learns_and_its_adapter_describes_tables(tmp_path):
     table = table_of("Club,Price,Points\nAsh,$2.50,1\nBay,$1.20,6\nCove,$9.10,3")
     assert str(murmur_jax.describe(table, 1, adapter=tmp_path / "adapter")) == "Bay had the most points (6)."
     soundness = evaluate("soundness", str(tmp_path / "adapter"), "valid", None)
-    assert soundness["sentences"] > soundness["false_paths"] == soundness["unsupported"] == soundness["changed_by_shuffle"] == 0
+    assert (
+        soundness["sentences"]
+        > soundness["false_paths"]
+        == soundness["unsupported"]
+        == soundness["changed_by_shuffle"]
+        == 0
+    )
     with pytest.raises(ConfigError, match="holds a run with"):
         run_training(ROOT / "configs" / "saliency.toml", tmp_path, TINY)
 
 
 def test_the_papers_cross_encoder_trains_on_two_devices(tmp_path):
     settings = [f"--set={setting}" for setting in [*TINY, "steps=3", "lora_rank=0"]]
-    result = run_python("scripts/train.py", "configs/saliency_paper_221.toml", "--workdir", tmp_path, *settings, devices=2)
+    result = run_python(
+        "scripts/train.py", "configs/saliency_paper_221.toml", "--workdir", tmp_path, *settings, devices=2
+    )
     assert result.returncode == 0, result.stderr
     assert list(losses(tmp_path)) == [1, 2, 3]
     assert "bert/words/embedding" in load_adapter(tmp_path / "adapter")[0]
@@ -109,7 +127,13 @@ def test_shipped_configs_load(file):
 
 @pytest.mark.parametrize(
     ("override", "cause"),
-    [("stepz=4", "did you mean 'steps'"), ("steps=many", "of type int"), ("steps=0", "at least 1"), ("model.view=x", "one of summary"), ("steps", "KEY=VALUE")],
+    [
+        ("stepz=4", "did you mean 'steps'"),
+        ("steps=many", "of type int"),
+        ("steps=0", "at least 1"),
+        ("model.view=x", "one of summary"),
+        ("steps", "KEY=VALUE"),
+    ],
 )
 def test_config_errors_name_the_key(override, cause):
     with pytest.raises(ConfigError, match=cause):
@@ -129,9 +153,15 @@ def test_tables_that_logicnlg_evaluates_on_are_not_trained_on(data_dir):
         ("eq { count { filter_eq { all_rows ; result ; w } } ; 2 }", ["filter_contains", "count"], True),
         ("eq { count { filter_all { all_rows ; team } } ; 3 }", ["count"], True),
         ("most_eq { all_rows ; result ; l }", [], False),
-        ("and { eq { max { all_rows ; n } ; 5 } ; eq { hop { argmax { all_rows ; n } ; team } ; bay } }", ["argmax", "hop"], True),
+        (
+            "and { eq { max { all_rows ; n } ; 5 } ; eq { hop { argmax { all_rows ; n } ; team } ; bay } }",
+            ["argmax", "hop"],
+            True,
+        ),
     ],
 )
 def test_loose_forms_map_to_strict_steps(form, modules, is_whole):
-    chain = strict_chain(parse(form), State.start(table_of("team,result,n\nash,w 2 - 1,3\nbay,w 4 - 0,5\ncove,l 0 - 1,1")))
+    chain = strict_chain(
+        parse(form), State.start(table_of("team,result,n\nash,w 2 - 1,3\nbay,w 4 - 0,5\ncove,l 0 - 1,1"))
+    )
     assert ([step.module for step in chain.steps], chain.is_whole) == (modules, is_whole)

@@ -52,6 +52,7 @@ GAPS_AMONG_NUMBERS = BLANKS | {
 
 _MAX_EXACT_DIGITS = 15  # Longer integers do not survive float64, and are identifiers in practice.
 _LEAP_YEAR = 4
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SCALES = {
     **dict.fromkeys(["k", "K", "thousand"], 3),
     **dict.fromkeys(["M", "mn", "million"], 6),
@@ -60,9 +61,7 @@ _SCALES = {
 }
 _MONEY_SCALES = {"m": 6, "b": 9}  # Without a currency, "m" is metres.
 _MONTH_NUMBERS = {
-    spelling: number
-    for number, name in enumerate(MONTHS, 1)
-    for spelling in (name.lower(), name.lower()[:3])
+    spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
 } | {"sept": 9}
 
 _MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
@@ -117,6 +116,7 @@ def read_cell(text: str, dialect: Dialect = PLAIN) -> Reading | None:
     """The ordered value that a tidy text stands for, if any."""
     if len(text) > 60:
         return None
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     return _read_date(text.lower(), dialect) or _read_duration(text) or read_number(text, dialect.decimal)
 
 
@@ -194,8 +194,8 @@ def plain_text(kind: Kind, number: Decimal) -> str:
         text = f"{number:f}"
         return text.rstrip("0").rstrip(".") if "." in text else text
     if kind is Kind.DURATION:
-        minutes, seconds = divmod(abs(number), 60)
-        hours, minutes = divmod(int(minutes), 60)
+        hours, minutes = divmod(int(abs(number) // 60), 60)
+        seconds = abs(number) % 60
         front = f"{hours}:{minutes:02}" if hours else f"{minutes}"
         return f"{'-' * (number < 0)}{front}:{'0' * (seconds < 10)}{plain_text(Kind.NUMBER, seconds)}"
     when = moment(number)

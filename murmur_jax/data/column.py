@@ -100,7 +100,7 @@ def read_literal(literal: str, kind: Kind) -> Decimal | None:
 
 
 def build_column(name: str, source: Sequence[str], dialect: Dialect) -> tuple[Column, str | None]:
-    """Types a column from its texts. Also returns why it stays text, when that may surprise."""
+    """Types a column from its texts. Also returns a note, when the result may surprise."""
     places: dict[str, int] = {}
     spelling_of_row = np.fromiter((places.setdefault(text, len(places)) for text in source), np.int32, len(source))
     spellings = [cells.tidy(text) for text in places]
@@ -139,7 +139,7 @@ def _plain_numbers(spellings: list[str], decimal: str) -> NDArray[np.float64] | 
     """The common case in one pass: nothing but bare numbers and empty cells."""
     number = rf"-?+(?:0|[1-9]\d{{0,14}}+)(?:{re.escape(decimal)}\d++)?+"
     lines = "\n".join(spellings)
-    if not lines.strip() or not re.fullmatch(rf"(?:{number})?+(?:\n(?:{number})?+)*+", lines):
+    if not lines.strip() or not re.fullmatch(rf"(?:{number})?+(?:\n(?:{number})?+)*+", lines, re.ASCII):
         return None
     # Adding zero turns -0.0 into 0.0.
     return np.array([text or "nan" for text in lines.replace(",", ".").split("\n")], np.float64) + 0.0
@@ -159,7 +159,7 @@ def _read_spellings(
         day_first, month_first = (any(int(date[part]) > 12 for date in dates) for part in ("first", "next"))
         if day_first == month_first and 2 * len(dates) >= sum(filled):
             example = min(date[0] for date in dates)
-            return *as_text, f"{example!r} may be day-first or month-first; say which with --dates"
+            return *as_text, f"is read as text: {example!r} may be day-first or month-first; say which with --dates"
         dialect = dialect._replace(day_first=day_first if day_first != month_first else None)
 
     readings = [cells.read_cell(text, dialect) for text in spellings]
@@ -170,15 +170,19 @@ def _read_spellings(
     kind = max(Kind, key=votes.__getitem__)
     if votes[kind] < enough:
         return *as_text, None
-    kept = {text: reading for text, reading in zip(spellings, readings, strict=True) if reading and reading.kind is kind}
+    kept = {
+        text: reading for text, reading in zip(spellings, readings, strict=True) if reading and reading.kind is kind
+    }
     strays = [text for text in spellings if text not in kept]
     if _only_looks_ordered(name, kind, kept, strays):
         return *as_text, None
     unit = _shared_unit(list(kept.values()))
     if unit is None:
         is_measure = len({reading.unit for reading in kept.values()}) <= 3 and len(kept) == sum(filled)
-        return *as_text, "its cells are in different units" if is_measure else None
-    return kind, unit, np.array([kept[text].number if text in kept else np.nan for text in spellings]), None
+        return *as_text, "is read as text: its cells are in different units" if is_measure else None
+    numbers = np.array([kept[text].number if text in kept else np.nan for text in spellings])
+    stray = min((text for text in strays if text.lower() not in cells.GAPS_AMONG_NUMBERS), default=None)
+    return kind, unit, numbers, stray and f"is not described: it holds {stray!r}, which is not a {kind.value}"
 
 
 def _only_looks_ordered(name: str, kind: Kind, kept: dict[str, Reading], strays: list[str]) -> bool:

@@ -6,6 +6,7 @@ import dataclasses
 import io
 import itertools
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from murmur_jax.data import cells
@@ -48,10 +49,14 @@ def read_delimited(
         header,
         rows,
         title=title.filled[0].removeprefix("# ") if title else None,
-        decimal=decimal or _find_decimal_mark(rows, delimiter),
+        decimal=decimal or _find_decimal_marks(rows, delimiter),
         dates=dates,
     )
-    notes = [f"line {line.number} is not data: {cells.tidy(' '.join(line.filled))!r}" for line in above + below if line is not title]
+    notes = [
+        f"line {line.number} is not data: {cells.tidy(' '.join(line.filled))!r}"
+        for line in above + below
+        if line is not title
+    ]
     return dataclasses.replace(table, notes=(*notes, *table.notes))
 
 
@@ -77,7 +82,7 @@ def _split(text: str, delimiter: str, first_line: int) -> list[_Line]:
     lines, number = [], first_line
     try:
         for fields in reader:
-            if "".join(fields).strip():
+            if not _is_blank(fields):
                 lines.append(_Line(number, fields))
             last_start, number = number, reader.line_num + first_line
     except csv.Error as error:
@@ -86,6 +91,12 @@ def _split(text: str, delimiter: str, first_line: int) -> list[_Line]:
     if lines and number - last_start > 1 and lines[-1].fields[-1].count("\n") and text.count('"') % 2:
         raise ReadError(f"line {last_start} opens a quote that is never closed")
     return lines
+
+
+def _is_blank(fields: list[str]) -> bool:
+    """Also true of a rule drawn with dashes, and of the fence that comes with pasted text."""
+    text = "".join(fields).strip()
+    return not text or text.startswith("```") or (len(fields) > 1 and not text.strip("-= "))
 
 
 def _is_title(line: _Line) -> bool:
@@ -180,21 +191,27 @@ def _square(header: list[str], body: list[_Line]) -> tuple[list[str], list[list[
     return [header[at] for at in used], [[row[at] for at in used] for row in rows]
 
 
-def _find_decimal_mark(rows: list[list[str]], delimiter: str) -> DecimalMark:
-    """The mark that the file's own numbers prove. Only `1,234` and `1.234` read both ways."""
-    proofs: collections.Counter[DecimalMark] = collections.Counter()
-    ambiguous = []
-    marks: tuple[DecimalMark, ...] = (".", ",")
-    marked = (text for row in rows for text in row if "." in text or "," in text)
-    for text in map(cells.tidy, itertools.islice(marked, 20_000)):
-        readable = [mark for mark in marks if cells.read_number(text, mark)]
-        if len(readable) == 1:
-            proofs[readable[0]] += 1
-        elif readable and _EITHER_MARK.fullmatch(text):
-            ambiguous.append(text)
+def _find_decimal_marks(rows: list[list[str]], delimiter: str) -> list[DecimalMark]:
+    """The mark that each column's numbers prove, or else the file's. Only `1,234` and `1.234` read both ways."""
+    evidence = [_weigh_marks(row[at] for row in rows) for at in range(len(rows[0]))]
+    leads = [lead for lead, _ in evidence]
+    ambiguous = [text for lead, texts in evidence if not lead for text in texts]
+    if ambiguous and not any(leads) and delimiter == ";":
+        raise ReadError(f"{min(ambiguous)!r} reads two ways; say whether '.' or ',' is the decimal mark with --decimal")
     # In a comma-separated file a few cells such as "1,2" are more likely lists than decimals.
-    if proofs[","] > proofs["."] + (len(ambiguous) if delimiter == "," else 0):
-        return ","
-    if ambiguous and not proofs and delimiter == ";":
-        raise ReadError(f"{min(ambiguous)!r} may hold a decimal mark or a thousands separator; say which is the decimal mark with --decimal")
-    return "."
+    is_comma_file = sum(leads) > (len(ambiguous) if delimiter == "," else 0)
+    return [
+        "," if (lead > 0 and (is_comma_file or delimiter != ",")) or (not lead and is_comma_file) else "."
+        for lead in leads
+    ]
+
+
+def _weigh_marks(texts: Iterable[str]) -> tuple[int, list[str]]:
+    """How many more cells need a decimal comma than a decimal point, and the cells that fit both."""
+    lead, ambiguous = 0, []
+    for text in map(cells.tidy, itertools.islice((text for text in texts if "." in text or "," in text), 2_000)):
+        with_comma, with_point = (cells.read_number(text, mark) is not None for mark in ",.")
+        lead += with_comma - with_point
+        if with_comma and with_point and _EITHER_MARK.fullmatch(text):
+            ambiguous.append(text)
+    return lead, ambiguous

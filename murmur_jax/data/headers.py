@@ -7,13 +7,38 @@ from typing import NamedTuple
 import inflection
 
 _ABBREVIATIONS = {
-    **{"avg": "average", "pts": "points", "pos": "position", "res": "result", "pop": "population"},
-    **{"temp": "temperature", "max": "maximum", "apps": "appearances", "qty": "quantity", "amt": "amount"},
-    **{"nat": "nationality", "prod": "production", "airdate": "air date", "yds": "yards", "id": "ID"},
-    **{"diff": "difference", "pct": "percentage", "dept": "department", "avail": "available", "rd": "round"},
-    **{"agg": "aggregate", "gdp": "GDP", "us": "US", "uk": "UK", "tv": "TV", "loses": "losses"},
-    **{"expect": "expectancy", "params": "parameters", "num": "number", "dob": "date of birth"},
-    **{"estd": "established", "matchday": "match day"},
+    "avg": "average",
+    "pts": "points",
+    "pos": "position",
+    "res": "result",
+    "pop": "population",
+    "temp": "temperature",
+    "max": "maximum",
+    "apps": "appearances",
+    "qty": "quantity",
+    "amt": "amount",
+    "nat": "nationality",
+    "prod": "production",
+    "airdate": "air date",
+    "yds": "yards",
+    "id": "ID",
+    "diff": "difference",
+    "pct": "percentage",
+    "dept": "department",
+    "avail": "available",
+    "rd": "round",
+    "agg": "aggregate",
+    "gdp": "GDP",
+    "us": "US",
+    "uk": "UK",
+    "tv": "TV",
+    "loses": "losses",
+    "expect": "expectancy",
+    "params": "parameters",
+    "num": "number",
+    "dob": "date of birth",
+    "estd": "established",
+    "matchday": "match day",
 }
 _SCALES = {"m": "million", "mn": "million", "b": "billion", "bn": "billion", "k": "thousand", "000s": "thousand"}
 _UNIT = re.compile(
@@ -41,7 +66,9 @@ class Header(NamedTuple):
     @property
     def head(self) -> str:
         """The noun that the label is about: "goals" in "goals against", "date" in "date of birth"."""
-        words = re.findall(r"[^\W\d_]+(?:'s)?", re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0])
+        words = re.findall(
+            r"[^\W\d_]+(?:'s)?", re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0]
+        )
         while len(words) > 1 and is_participle(words[-1]):
             words.pop()
         return words[-1] if words else ""
@@ -56,7 +83,9 @@ def is_participle(word: str) -> bool:
 def is_plural(word: str) -> bool:
     if word in ("men", "women", "people", "children", "staff"):
         return True
-    return len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is", "ics")) and word not in _UNCOUNTED
+    return (
+        len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is", "ics")) and word not in _UNCOUNTED
+    )
 
 
 @functools.lru_cache(maxsize=4096)

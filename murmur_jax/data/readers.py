@@ -51,7 +51,9 @@ def read(
         table = source
     elif isinstance(source, str | os.PathLike):
         try:
-            table = read_delimited(_load_text(Path(source), encoding), delimiter=delimiter, decimal=decimal, dates=dates)
+            table = read_delimited(
+                _load_text(Path(source), encoding), delimiter=delimiter, decimal=decimal, dates=dates
+            )
         except ReadError as error:
             raise ReadError(f"{os.fspath(source)}: {error}") from None
         table = dataclasses.replace(table, source=os.fspath(source))

@@ -60,14 +60,16 @@ _SEQUENCE_HEADS = _words("week game round episode match stage pick overall draw 
 _RANK_HEADS = _words("rank ranking place position finish seed standing grid start peak placing")
 _YEAR_HEADS = _words("year season years date election since from until debut")
 _RATE = re.compile(
-    r"^(high|low|long)( \w+)?$|\b(average|mean|median|rate|ratio|share|percent(age)?|per|index|price|score|best|maximum|min(imum)?|"
-    r"highest|lowest|longest|difference|cumulative|running|odds|top)\b|[%/@]"
+    r"^(high|low|long)( \w+)?$|\b(average|mean|median|rate|ratio|share|percent(age)?|per|index|price|score|"
+    r"best|maximum|min(imum)?|highest|lowest|longest|difference|cumulative|running|odds|top)\b|[%/@]"
 )
 _FLOWS = _words(
     "revenue profit income spend spending cost expenditure attendance crowd total gold silver bronze quantity "
     "amount usage output production money purse gross budget count precipitation rainfall turnover"
 )
-_STOCKS = _words("population enrollment enrolment capacity subscribers staff employees members balance area users followers")
+_STOCKS = _words(
+    "population enrollment enrolment capacity subscribers staff employees members balance area users followers"
+)
 _SIZES = _words("elevation altitude height length depth weight distance price value rating score rent salary")
 _NOT_SUMMED = _words("years days games matches draws laps floors layers parameters flops events cores cylinders")
 # What a bare "name" is the name of, judged by the other headers.
@@ -80,7 +82,9 @@ _NOUN_CLUES = [
     ("employee", {"salary"}),
 ]
 _BETTER_LOW = re.compile(r"\b(time|latency|error( rate)?|wer|cer|rmse|mae|mse|loss|perplexity|to par)$")
-_NOT_SAID = re.compile(r"(notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info)")
+_NOT_SAID = re.compile(
+    r"(notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info)"
+)
 
 
 def profile(columns: Sequence[Column], title: str | None) -> Profile:
@@ -92,7 +96,11 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
         if role is Role.AMOUNT and ((is_stock and is_dated) or any(_runs_along(column, t) for t in timelines)):
             roles[column] = Role.MEASURE
     if list(roles.values()).count(Role.IDENTIFIER) >= 4:  # In a register of codes, a bare acronym is one more.
-        roles |= {c: Role.IDENTIFIER for c, role in roles.items() if role is Role.MEASURE and c.name.isupper() and c.decimals == 0}
+        roles |= {
+            c: Role.IDENTIFIER
+            for c, role in roles.items()
+            if role is Role.MEASURE and c.name.isupper() and c.decimals == 0
+        }
     noun, key = _identify_rows(roles, (title or "").lower())
     for column, role in roles.items():
         if noun in FIXTURES and role is Role.MEASURE and parse_header(column.name).key == "points":
@@ -149,9 +157,15 @@ def _number_role(column: Column, header: Header, position: int) -> Role:
         is_size = _is_quantity(head) or head in _SIZES
         if numbers[0] >= (1000 if is_when else 1850) and numbers[-1] <= 2100 and (is_when or not is_size):
             return Role.TIME
+        if head in ("date", "opened", "created", "updated") and 20_000 < numbers[0] <= numbers[-1] < 60_000:
+            return Role.UNUSED  # A spreadsheet's day numbers.
         if head in _IDENTIFIER_HEADS - {"frequency", "index"} or header.key in ("index", "#") or "#" in header.key:
             return Role.IDENTIFIER
-        if head in _SEQUENCE_HEADS and header.key in (head, "match day", "game week") and numbers[0] >= (head == "draw"):
+        if (
+            head in _SEQUENCE_HEADS
+            and header.key in (head, "match day", "game week")
+            and numbers[0] >= (head == "draw")
+        ):
             return Role.SEQUENCE if head != "draw" or column.is_key else Role.MEASURE
         is_serial = column.is_key and len(numbers) >= 5 and numbers[-1] - numbers[0] + 1 == len(numbers)
         if is_serial and position == 0 and not is_size and head not in _RANK_HEADS and not column.unit:
@@ -217,7 +231,9 @@ def _identify_rows(roles: dict[Column, Role], title: str) -> tuple[str, Column |
         owner = re.fullmatch(r"([a-z]+) (id|no|number|code)", header.key)
         if roles[column] is Role.IDENTIFIER and owner:
             return owner[1], column
-        if (roles[column] is Role.SEQUENCE and header.key != "overall") or (roles[column] is Role.IDENTIFIER and header.key == "goal"):
+        if (roles[column] is Role.SEQUENCE and header.key != "overall") or (
+            roles[column] is Role.IDENTIFIER and header.key == "goal"
+        ):
             return header.key, column
     return "entry", next((column for column in keys if roles[column] is Role.IDENTIFIER), None)
 
@@ -236,8 +252,15 @@ def _event_noun(headers: set[str]) -> str | None:
     has_rival = headers & {"opponent", "opponents", "opposing team", "opposing teams", "opposition"}
     if has_rival and headers & {"surface", "tournament"}:
         return "match"
-    is_fixture = has_rival and headers & {"date", "week", "game", "result", "score"} and not headers & {"player", "name"}
-    if is_fixture or {"game", "date"} <= headers or {"visitor", "home"} <= headers or {"visiting team", "host team"} <= headers:
+    is_fixture = (
+        has_rival and headers & {"date", "week", "game", "result", "score"} and not headers & {"player", "name"}
+    )
+    if (
+        is_fixture
+        or {"game", "date"} <= headers
+        or {"visitor", "home"} <= headers
+        or {"visiting team", "host team"} <= headers
+    ):
         return "game"
     return "match" if has_sides and not headers & {"season", "player"} else None
 
@@ -251,13 +274,26 @@ def _period_noun(column: Column, header: Header) -> str:
 def _name_noun(column: Column, header: Header, headers: set[str], title: str) -> str:
     noun = singular(re.sub(r" (name|title)$|^(name|title) of (the )?", "", header.key))
     if noun in ("name", "title", "full", "official", "english", "original", "common", "first", "last"):
-        listed = re.search(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)", title)
+        listed = re.search(
+            r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)", title
+        )
         if listed and is_plural(listed[1]) and listed[1] not in ("records", "submissions", "awards", "statistics"):
             return singular(listed[1])
         hinted = (hint for hint, clues in _NOUN_CLUES if clues <= headers and noun == "name")
         return next(hinted, "title" if noun == "title" else "entry")
     words = noun.split()
     is_known = words[-1] in _THINGS or (len(words) == 1 and not is_participle(noun)) if words else False
-    is_plain_noun = is_known and re.fullmatch(r"[a-z]{3,}( [a-z]{3,})?", noun) and noun not in ("from", "local", "other", "english")
-    is_plain_noun = is_plain_noun and words[0] not in ("the", "first", "second", "third", "winning", "losing", "home", "away")
+    is_plain_noun = (
+        is_known and re.fullmatch(r"[a-z]{3,}( [a-z]{3,})?", noun) and noun not in ("from", "local", "other", "english")
+    )
+    is_plain_noun = is_plain_noun and words[0] not in (
+        "the",
+        "first",
+        "second",
+        "third",
+        "winning",
+        "losing",
+        "home",
+        "away",
+    )
     return noun if is_plain_noun and not column.name.startswith("Column ") else "entry"

@@ -60,7 +60,9 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
     first, found = columns[0], {}
     if len(columns) < 2:
         return {}
-    suspects = [row for row, (a, b) in enumerate(zip(first.source, columns[1].source, strict=True)) if a in (b, first.name)]
+    suspects = [
+        row for row, (a, b) in enumerate(zip(first.source, columns[1].source, strict=True)) if a in (b, first.name)
+    ]
     for row in suspects:
         texts = [cells.tidy(column.source[row]) for column in columns]
         if all(column.name.startswith(text) and text for column, text in zip(columns, texts, strict=True)):

@@ -31,10 +31,13 @@ class Table:
         rows: Sequence[Sequence[str]],
         *,
         title: str | None = None,
-        decimal: DecimalMark = ".",
+        decimal: DecimalMark | Sequence[DecimalMark] = ".",
         dates: DateOrder | None = None,
     ) -> "Table":
-        """Types rows of text. Totals and repeats of the header are not data, and are left out."""
+        """Types rows of text. Totals and repeats of the header are not data, and are left out.
+
+        `decimal` is one mark, or one for each column.
+        """
         if not rows or not header:
             raise ReadError("the table has no rows" if header else "the table is empty")
         if len(header) > MAX_COLUMNS:
@@ -43,11 +46,14 @@ class Table:
             if len(row) != len(header):
                 raise ReadError(f"row {number} has {len(row)} cells, but the header has {len(header)}")
         names = _distinct_names(header)
-        dialect = cells.Dialect(decimal, None if dates is None else dates == "day-first")
+        day_first = None if dates is None else dates == "day-first"
+        dialects = [
+            cells.Dialect(mark, day_first) for mark in (decimal * len(names) if isinstance(decimal, str) else decimal)
+        ]
 
         def typed(kept: Sequence[Sequence[str]]) -> tuple[tuple[Column, ...], list[str]]:
-            built = [build_column(name, [row[at] for row in kept], dialect) for at, name in enumerate(names)]
-            notes = [f"column {column.name!r} is read as text: {note}" for column, note in built if note]
+            built = [build_column(name, [row[at] for row in kept], dialects[at]) for at, name in enumerate(names)]
+            notes = [f"column {column.name!r} {note}" for column, note in built if note]
             return tuple(column for column, _ in built), notes
 
         columns, notes = typed(rows)

@@ -47,7 +47,7 @@ def _is_open_group(state: State) -> bool:
 
 
 def _varies(state: State, column: Column) -> bool:
-    return np.count_nonzero(state.counts(column)) > 1
+    return int(np.count_nonzero(state.counts(column))) > 1
 
 
 def _is_well_filled(state: State, column: Column) -> bool:
@@ -84,7 +84,11 @@ def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
 def _exceptions(state: State, column: Column) -> Iterator[tuple[str, int]]:
     """The value to set aside is the one that dominates the column, where the rest are of several kinds."""
     level = int(column.counts.argmax())
-    if state.scope.roles[column] is Role.CATEGORY and len(column.texts) > 2 and 2 * column.counts[level] > len(column.codes):
+    if (
+        state.scope.roles[column] is Role.CATEGORY
+        and len(column.texts) > 2
+        and 2 * column.counts[level] > len(column.codes)
+    ):
         counts = state.counts(column)
         yield column.literal(level), counts.sum() - counts[level]
 
@@ -178,6 +182,10 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
                 yield (column.name,)
 
 
+def totals(state: State) -> Arguments:
+    return varying((Role.AMOUNT,), state)
+
+
 def averages(state: State) -> Arguments:
     """An average of averages is not the average of anything."""
     return (named for named in varying(MEASURES, state) if not _AVERAGED.search(parse_header(str(named[0])).key))
@@ -214,7 +222,9 @@ def _named_rows(start: State) -> list[tuple[Node, int]]:
         rows = np.flatnonzero((namer.codes != MISSING) & (namer.counts[namer.codes] == 1))
         measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), namer)
         leaders = rows[np.lexsort((namer.codes[rows], -measure.codes[rows]))[:_MAX_NAMED_ROWS]].tolist()
-        start.memo["named"] = [(call("filter_eq", ALL_ROWS, namer.name, namer.literal(namer.codes[row])), row) for row in leaders]
+        start.memo["named"] = [
+            (call("filter_eq", ALL_ROWS, namer.name, namer.literal(namer.codes[row])), row) for row in leaders
+        ]
     return start.memo.get("named", [])
 
 
@@ -222,7 +232,9 @@ def _labels(state: State) -> list[Column]:
     """The columns that can say which row is meant."""
     labels = _columns(state, Role.NAME, Role.CATEGORY, *TIMELINES)
     labels += [column for column in _columns(state, Role.IDENTIFIER) if column is state.scope.key]
-    if any(step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW):
+    if any(
+        step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW
+    ):
         labels = [column for column in labels if state.scope.roles[column] not in TIMELINES]  # Week 1 came first.
     return [column for column in labels if len(column.texts) > 1 and (column.codes[state.rows] != MISSING).all()]
 
@@ -232,7 +244,9 @@ def lookups(state: State) -> Arguments:
         yield from ((column.name,) for column in _labels(state))
     elif state.type is Type.ROW:
         # A tie is told through the key. One that most rows share, or on a date, is no ranking.
-        is_ranking = 2 * len(state.rows) <= len(state.before.rows) and state.column not in _columns(state.before, *TIMELINES)
+        is_ranking = 2 * len(state.rows) <= len(state.before.rows) and state.column not in _columns(
+            state.before, *TIMELINES
+        )
         yield from ((column.name,) for column in _labels(state) if column is state.scope.key and is_ranking)
     elif state.names_a_row or len(state.scope.table) == 1:
         yield from ((column.name,) for column in state.free_columns if column is not state.scope.key)

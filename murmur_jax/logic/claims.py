@@ -50,8 +50,12 @@ def genre_of(state: State) -> Genre | None:
     if state.module.startswith(("all_", "most_")):
         return Genre.MAJORITY
     return {
-        **{"count": Genre.COUNT, "sum": Genre.AGGREGATION, "avg": Genre.AGGREGATION},
-        **{"only": Genre.UNIQUE, "and": Genre.UNIQUE, "hop": Genre.LOOKUP},
+        "count": Genre.COUNT,
+        "sum": Genre.AGGREGATION,
+        "avg": Genre.AGGREGATION,
+        "only": Genre.UNIQUE,
+        "and": Genre.UNIQUE,
+        "hop": Genre.LOOKUP,
     }.get(state.module, Genre.COMPARATIVE)
 
 
@@ -142,7 +146,10 @@ def _close_ranking(state: State) -> Closing:
         facts = [stated(state.path, state), *_when(state)]
     else:
         levels = np.sort(column.codes[top.rows]).tolist() if len(top.rows) <= MAX_NAMED_TIES else []
-        facts = [_size(top), *(call("only", call("filter_eq", top.path, column.name, column.literal(at))) for at in levels)]
+        facts = [
+            _size(top),
+            *(call("only", call("filter_eq", top.path, column.name, column.literal(at))) for at in levels),
+        ]
     return [*facts, figure], [_cells(top.column, top.rows)]
 
 
@@ -151,7 +158,11 @@ def _when(lookup: State) -> list[Node]:
     scope, top = lookup.scope, lookup.before
     if scope.key or not lookup.column or scope.roles[lookup.column] is not Role.CATEGORY:
         return []
-    times = [c for c in lookup.free_columns if scope.roles[c] is Role.TIME and len(c.texts) > 1 and operations.hop(top.rows, c)]
+    times = [
+        c
+        for c in lookup.free_columns
+        if scope.roles[c] is Role.TIME and len(c.texts) > 1 and operations.hop(top.rows, c)
+    ]
     return [stated(call("hop", top.path, column.name), lookup) for column in times[:1]]
 
 

@@ -18,7 +18,9 @@ def execute(path: Node, table: Table) -> Result:
     if path == ALL_ROWS:
         return np.arange(len(table))
     module = module_of(path)
-    return module.function(*(resolve(arg, wanted, module, table) for arg, wanted in zip(path.args, module.inputs, strict=True)))
+    return module.function(
+        *(resolve(arg, wanted, module, table) for arg, wanted in zip(path.args, module.inputs, strict=True))
+    )
 
 
 def select_rows(path: Node | str, table: Table) -> Rows:

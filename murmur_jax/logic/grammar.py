@@ -29,7 +29,9 @@ def take_step(state: State, module: Module, arguments: tuple[Node | str, ...]) -
     elif arguments:
         literal = str(arguments[0])
     result = module.function(state.result, *resolved)
-    return State(state.scope, Node(module.name, (state.path, *arguments)), module.output, result, state, column, literal)
+    return State(
+        state.scope, Node(module.name, (state.path, *arguments)), module.output, result, state, column, literal
+    )
 
 
 def expand(state: State) -> Iterator[State]:

@@ -1,6 +1,7 @@
 """Every module of the path language, declared once. The executor and the grammar both read this table."""
 
 import dataclasses
+import itertools
 import operator
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,42 +25,50 @@ class Module:
     candidates: Callable[[State], Arguments] | None = None
 
 
-def _declare() -> Iterator[Module]:
-    for name, test in operations.TESTS.items():
-        for family, output, function, propose in (
-            ("filter", ROWS, operations.keep, candidates.filters),
-            ("all", BOOL, operations.holds_for_all, candidates.universals),
-            ("most", BOOL, operations.holds_for_most, candidates.majorities),
-        ):
-            yield Module(f"{family}_{name}", (ROWS, COLUMN, VALUE), output, partial(function, test), partial(propose, name))
-    yield Module("filter_all", (ROWS, COLUMN), ROWS, lambda rows, column: rows)
-
-    for end, descending in (("max", True), ("min", False)):
-        for prefix, output, function, roles in (
-            ("arg", ROW, partial(operations.rows_at_rank, descending), ORDERED),
-            ("", VALUE, partial(operations.value_at_rank, descending), (*MEASURES, Role.TIME)),
-        ):
-            yield Module(f"{prefix}{end}", (ROWS, COLUMN), output, function, partial(candidates.varying, roles))
-            yield Module(f"nth_{prefix}{end}", (ROWS, COLUMN, ORDINAL), output, function, partial(candidates.runners_up, roles))
-
-    yield Module("sum", (ROWS, COLUMN), VALUE, partial(operations.add_up, False), partial(candidates.varying, (Role.AMOUNT,)))
-    yield Module("avg", (ROWS, COLUMN), VALUE, partial(operations.add_up, True), candidates.averages)
-    yield Module("count", (ROWS,), VALUE, operations.count, candidates.several_rows)
-    yield Module("only", (ROWS,), BOOL, lambda rows: len(rows) == 1, candidates.sole_row)
-    yield Module("hop", (ROWS, COLUMN), VALUE, operations.hop, candidates.lookups)
-
-    comparisons: dict[str, Callable[..., Result]] = {
-        "eq": partial(operations.equals, True),
-        "greater": partial(operations.compare, operator.gt),
-        "less": partial(operations.compare, operator.lt),
-        "diff": operations.difference,
-    }
-    for name, comparison in comparisons.items():
-        output = VALUE if name == "diff" else BOOL
-        yield Module(name, (VALUE, VALUE), output, comparison, partial(candidates.counterparts, name))
-    yield Module("not_eq", (VALUE, VALUE), BOOL, partial(operations.equals, False))
-    yield Module("round_eq", (VALUE, VALUE), BOOL, operations.rounds_to)
-    yield Module("and", (BOOL, BOOL), BOOL, operator.and_, candidates.namings)
+def _tests() -> Iterator[Module]:
+    """`filter_eq`, `all_eq`, `most_eq`, and the same for every other test."""
+    families: list[tuple[str, Type, Callable[..., Result], Callable[..., Arguments]]] = [
+        ("filter", ROWS, operations.keep, candidates.filters),
+        ("all", BOOL, operations.holds_for_all, candidates.universals),
+        ("most", BOOL, operations.holds_for_most, candidates.majorities),
+    ]
+    for (name, test), (family, output, function, propose) in itertools.product(operations.TESTS.items(), families):
+        yield Module(f"{family}_{name}", (ROWS, COLUMN, VALUE), output, partial(function, test), partial(propose, name))
 
 
-MODULES = {module.name: module for module in _declare()}
+def _rankings() -> Iterator[Module]:
+    """`max`, `argmax`, `nth_max`, `nth_argmax`, and the same for `min`."""
+    families: list[tuple[str, Type, Callable[..., Result], tuple[Role, ...]]] = [
+        ("arg", ROW, operations.rows_at_rank, ORDERED),
+        ("", VALUE, operations.value_at_rank, (*MEASURES, Role.TIME)),
+    ]
+    for end, (prefix, output, at_rank, roles) in itertools.product(["max", "min"], families):
+        name, function = prefix + end, partial(at_rank, end == "max")
+        yield Module(name, (ROWS, COLUMN), output, function, partial(candidates.varying, roles))
+        yield Module(f"nth_{name}", (ROWS, COLUMN, ORDINAL), output, function, partial(candidates.runners_up, roles))
+
+
+def _comparison(name: str, output: Type, function: Callable[..., Result]) -> Module:
+    return Module(name, (VALUE, VALUE), output, function, partial(candidates.counterparts, name))
+
+
+MODULES = {
+    module.name: module
+    for module in (
+        *_tests(),
+        *_rankings(),
+        Module("filter_all", (ROWS, COLUMN), ROWS, lambda rows, column: rows),
+        Module("sum", (ROWS, COLUMN), VALUE, partial(operations.add_up, False), candidates.totals),
+        Module("avg", (ROWS, COLUMN), VALUE, partial(operations.add_up, True), candidates.averages),
+        Module("count", (ROWS,), VALUE, operations.count, candidates.several_rows),
+        Module("only", (ROWS,), BOOL, lambda rows: len(rows) == 1, candidates.sole_row),
+        Module("hop", (ROWS, COLUMN), VALUE, operations.hop, candidates.lookups),
+        _comparison("eq", BOOL, partial(operations.equals, True)),
+        _comparison("greater", BOOL, partial(operations.compare, operator.gt)),
+        _comparison("less", BOOL, partial(operations.compare, operator.lt)),
+        _comparison("diff", VALUE, operations.difference),
+        Module("not_eq", (VALUE, VALUE), BOOL, partial(operations.equals, False)),
+        Module("round_eq", (VALUE, VALUE), BOOL, operations.rounds_to),
+        Module("and", (BOOL, BOOL), BOOL, operator.and_, candidates.namings),
+    )
+}

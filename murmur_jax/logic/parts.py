@@ -15,8 +15,12 @@ from murmur_jax.logic.operations import contains
 _MAX_LEVELS = 5_000
 _MAX_PARTS = 12
 _OUTCOME = re.compile(r"(w|l|t|d|won|lost|win|loss|draw)\b[ ,]*\d", re.I)
-PLACE_HEADERS = re.compile(r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale")
-CREDIT_HEADERS = re.compile(r"(written|directed|produced) by|writer|director|producer|author|co-driver|high [a-z]+|leading scorer")
+PLACE_HEADERS = re.compile(
+    r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale"
+)
+CREDIT_HEADERS = re.compile(
+    r"(written|directed|produced) by|writer|director|producer|author|co-driver|high [a-z]+|leading scorer"
+)
 
 
 def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
@@ -47,7 +51,9 @@ def _is_abbreviated_elsewhere(month: str, column: Column, holders: int) -> bool:
 
 def _split(text: str, kind: Kind, header: str) -> list[str]:
     if kind in (Kind.DATE, Kind.MONTH, Kind.DAY):
-        return [word for word in re.findall(r"\w+", text) if re.fullmatch(r"\d{4}", word) or word.title() in cells.MONTHS]
+        return [
+            word for word in re.findall(r"\w+", text) if re.fullmatch(r"\d{4}", word) or word.title() in cells.MONTHS
+        ]
     if kind is not Kind.TEXT:
         return []
     if outcome := _OUTCOME.match(text):
@@ -64,7 +70,9 @@ def embedded_levels(column: Column) -> set[int]:
     """The values that are also a part of other cells. "Two ended by TKO" misleads if a third is "TKO (cut)"."""
     if column.kind is not Kind.TEXT or len(column.texts) > _MAX_LEVELS:
         return set()
-    if CREDIT_HEADERS.fullmatch(parse_header(column.name).key) and any(re.search(r"\d ?\)", text) for text in column.texts):
+    if CREDIT_HEADERS.fullmatch(parse_header(column.name).key) and any(
+        re.search(r"\d ?\)", text) for text in column.texts
+    ):
         return set(range(len(column.texts)))  # Each is a name with that day's tally.
     pieces = [re.split(r"[,/;&(]| and ", text) for text in column.texts]
     levels = (column.level(piece) for several in pieces if len(several) > 1 for piece in several)

@@ -75,7 +75,9 @@ class BertLayer(nnx.Module):
         self, x: Float[Array, "*batch length dim"], memory: Memory, mask: Bool[Array, "*batch #length memory"]
     ) -> Float[Array, "*batch length dim"]:
         queries = self._split_heads(self.query(x))
-        logits = jnp.einsum("...qhd,...khd->...hqk", queries * queries.shape[-1] ** -0.5, memory.keys, precision=PRECISION)
+        logits = jnp.einsum(
+            "...qhd,...khd->...hqk", queries * queries.shape[-1] ** -0.5, memory.keys, precision=PRECISION
+        )
         weights = jax.nn.softmax(jnp.where(mask[..., None, :, :], logits, -1e9))
         attended = jnp.einsum("...hqk,...khd->...qhd", weights, memory.values, precision=PRECISION)
         x = self.attention_norm(x + self.attention_out(attended.reshape(x.shape)))

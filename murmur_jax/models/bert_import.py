@@ -38,7 +38,9 @@ def read_bert_config(folder: Path) -> BertConfig:
     for key, supported in _REQUIRED.items():
         if config.get(key, supported) != supported:
             raise ModelError(f"{folder} has {key} {config[key]!r}; only {supported!r} is supported")
-    return BertConfig(**{field.name: config[field.name] for field in dataclasses.fields(BertConfig) if field.name in config})
+    return BertConfig(
+        **{field.name: config[field.name] for field in dataclasses.fields(BertConfig) if field.name in config}
+    )
 
 
 def read_bert_weights(folder: Path) -> Weights:

@@ -20,7 +20,12 @@ def describe_tables(
         problem = TableProblem(table, service.spec.view)
         found = yield from best_first(problem, problem.start, beam_size=beam_size, num_paths=num_paths)
         statements = [
-            Statement(word_path(claim.path, table, with_title=not index), str(claim.path), score, tuple(evidence(claim.path, table)))
+            Statement(
+                word_path(claim.path, table, with_title=not index),
+                str(claim.path),
+                score,
+                tuple(evidence(claim.path, table)),
+            )
             for index, (score, claim) in enumerate(select(found, n))
         ]
         return Description(table.source, table.title, tuple(statements), table.notes)

@@ -17,7 +17,17 @@ def inspection(table: Table) -> str:
     for column in table.columns:
         gaps = np.count_nonzero(column.codes == MISSING)
         label = parse_header(column.name).label if column in searched else "(not described)"
-        grid.append((column.name, column.kind.value, profile.roles[column].value, unit_of(column), f"{gaps:,}", f"{len(column.texts):,}", label))
+        grid.append(
+            (
+                column.name,
+                column.kind.value,
+                profile.roles[column].value,
+                unit_of(column),
+                f"{gaps:,}",
+                f"{len(column.texts):,}",
+                label,
+            )
+        )
     widths = [max(map(len, cells)) for cells in zip(*grid, strict=True)]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
     return "\n".join(map(printable, lines + [f"note: {note}" for note in table.notes]))

@@ -8,7 +8,7 @@ import platformdirs
 
 def use_compile_cache() -> None:
     """Turns the cache on, unless the program has set one up itself or the folder cannot be written."""
-    if jax.config.jax_compilation_cache_dir:
+    if jax.config.values["jax_compilation_cache_dir"]:
         return
     folder = platformdirs.user_cache_path("murmur-jax") / "xla"
     try:

@@ -28,7 +28,7 @@ class Pmapped:
         everywhere = NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec())
         self._leaves = jax.device_put(leaves, everywhere)
         self._mapped = jax.pmap(
-            lambda leaves, batch: function(structure.unflatten(leaves), batch),
+            lambda leaves, batch: function(jax.tree.unflatten(structure, leaves), batch),
             axis_name="devices",
             in_axes=(None, 0),
             devices=self.devices,

@@ -36,7 +36,9 @@ def cross_saliency(params: CrossEncoder, batch: PairBatch) -> Float[Array, "*bat
 
 def path_text(steps: Sequence[Step]) -> str:
     """A path in execution order, with each step's result."""
-    return " ; ".join(f"{step.module.replace('_', ' ')} {step.header} {step.argument} = {step.result}" for step in steps)
+    return " ; ".join(
+        f"{step.module.replace('_', ' ')} {step.header} {step.argument} = {step.result}" for step in steps
+    )
 
 
 class PairPacker:

@@ -69,7 +69,9 @@ def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | 
     config = read_bert_config(folder)
     abstract = jax.eval_shape(lambda: architecture.model(config, nnx.Rngs(0)))
     params = with_weights(abstract, adapters.merge(prefixed("bert", read_bert_weights(folder)), weights))
-    return Saliency(jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec)
+    return Saliency(
+        jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
+    )
 
 
 class SaliencyService:
@@ -87,6 +89,8 @@ class SaliencyService:
 
         def collect() -> list[np.ndarray]:
             logits = iter(wait())
-            return [np.concatenate([np.empty(0), *(next(logits)[: part.options] for part in parts)]) for parts in packed]
+            return [
+                np.concatenate([np.empty(0), *(next(logits)[: part.options] for part in parts)]) for parts in packed
+            ]
 
         return collect

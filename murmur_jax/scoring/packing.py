@@ -31,7 +31,7 @@ class Tokenizer:
 
     def __init__(self, tokenizer: tokenizers.Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._start, self._separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+        self._start, self._separator = tokenizer.encode("").ids
         self.words = functools.lru_cache(maxsize=16_384)(self._words)
 
     def _words(self, text: str) -> tuple[int, ...]:
@@ -73,7 +73,9 @@ class Packer:
         rows = []
         for branches in _fill_rows(request.branches):
             options = sum(len(branch.options) for branch in branches)
-            rows.append(Packed(self._row(table, anchors, branches, bucket(options, OPTION_BUCKETS), STEM_SIZE), options))
+            rows.append(
+                Packed(self._row(table, anchors, branches, bucket(options, OPTION_BUCKETS), STEM_SIZE), options)
+            )
         return rows
 
     def pack_example(self, request: Request, options: int, stem: int) -> SaliencyBatch:
@@ -81,8 +83,12 @@ class Packer:
         tokens, anchors = self._tokenizer.table(request.view, TABLE_BUCKETS[-1])
         return self._row(pad_rows([tokens], 1, TABLE_BUCKETS[-1])[0], anchors, request.branches, options, stem)
 
-    def _row(self, table: np.ndarray, anchors: list[int], branches: Sequence[Branch], size: int, stem_size: int) -> SaliencyBatch:
-        slots = {prefix: slot for slot, prefix in enumerate(dict.fromkeys(p for b in branches for p in _prefixes(b.stem)))}
+    def _row(
+        self, table: np.ndarray, anchors: list[int], branches: Sequence[Branch], size: int, stem_size: int
+    ) -> SaliencyBatch:
+        slots = {
+            prefix: slot for slot, prefix in enumerate(dict.fromkeys(p for b in branches for p in _prefixes(b.stem)))
+        }
 
         def encode(groups: Sequence[Branch], count: int) -> Steps:
             steps = [step for group in groups for step in group.options]
@@ -90,7 +96,9 @@ class Packer:
             for group in groups:
                 follows[start : start + len(group.options), [slots[prefix] for prefix in _prefixes(group.stem)]] = True
                 start += len(group.options)
-            texts = [self._tokenizer.words(text) for step in steps for text in (step.header, step.argument, step.result)]
+            texts = [
+                self._tokenizer.words(text) for step in steps for text in (step.header, step.argument, step.result)
+            ]
             traits = [[_trait_id(trait) for trait in (step.module, *step.traits)] for step in steps]
             anchor = pad_rows([[anchors[step.column] if step.column >= 0 else 0 for step in steps]], 1, count)[0]
             words = pad_rows(texts, count * TEXT_FIELDS, _WORDS_PER_FIELD).reshape(count, TEXT_FIELDS, -1)

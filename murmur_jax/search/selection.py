@@ -85,7 +85,9 @@ def _flaws(state: State, genre: Genre) -> Iterator[bool]:
         # A reader wants to know which row it was. A game is known as well by its opponent or its venue.
         is_named = state.module in ("hop", "and")
         yield not is_named
-        yield bool(scope.key) and (not is_named or (column is not scope.key and scope.table.profile.noun not in FIXTURES))
+        yield bool(scope.key) and (
+            not is_named or (column is not scope.key and scope.table.profile.noun not in FIXTURES)
+        )
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL):
         ranking = state.before if state.before.type is Type.ROW else state
         assert ranking.column

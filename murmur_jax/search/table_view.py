@@ -35,7 +35,10 @@ class Viewer:
         column, before = state.column, state.before
         traits = [f"after:{before.module}", f"from:{_band(len(before.rows), _SIZES)}"]
         if column:
-            traits += [*self._column_traits(column), f"{state.module.partition('_')[0]}:{self._scope.roles[column].name}"]
+            traits += [
+                *self._column_traits(column),
+                f"{state.module.partition('_')[0]}:{self._scope.roles[column].name}",
+            ]
         traits += _result_traits(state)
         result = state.result.text if isinstance(state.result, Value) else ""
         if state.type in (Type.ROWS, Type.ROW):
@@ -49,7 +52,9 @@ class Viewer:
         scope = self._scope
         role = scope.roles[column]
         peers = [other for other in scope.columns if scope.roles[other] is role]
-        place = "last" if peers[1:] and column is peers[-1] else min(peers.index(column), 3) if column in peers else "none"
+        place = (
+            "last" if peers[1:] and column is peers[-1] else min(peers.index(column), 3) if column in peers else "none"
+        )
         return (
             f"kind:{column.kind.name}:{'key' if column is scope.key else role.name}",
             f"place:{place}",
@@ -78,7 +83,9 @@ def _summarise(column: Column) -> str:
 def _linearise(scope: Scope) -> list[str]:
     columns = scope.table.columns
     rows = np.lexsort([column.codes for column in reversed(columns)])[:_MAX_LINEARISED_ROWS]
-    lines = [[column.texts[column.codes[row]] if column.codes[row] != MISSING else "" for column in columns] for row in rows]
+    lines = [
+        [column.texts[column.codes[row]] if column.codes[row] != MISSING else "" for column in columns] for row in rows
+    ]
     return [" # ".join(line) for line in [[column.name for column in columns], *lines]]
 
 

@@ -37,7 +37,9 @@ class Job:
 
 def make_optimizer(config: TrainConfig) -> optax.GradientTransformation:
     warmup = int(config.warmup_share * config.steps)
-    schedule = optax.warmup_cosine_decay_schedule(config.learning_rate / (warmup + 1), config.learning_rate, warmup, config.steps)
+    schedule = optax.warmup_cosine_decay_schedule(
+        config.learning_rate / (warmup + 1), config.learning_rate, warmup, config.steps
+    )
     return optax.chain(
         optax.clip_by_global_norm(config.clip_norm),
         optax.adamw(schedule, weight_decay=config.weight_decay, mask=lambda w: {k: v.ndim > 1 for k, v in w.items()}),
@@ -54,15 +56,21 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
 
     @jax.jit(out_shardings=everywhere)
     def train_step(state: dict[str, Any], frozen: Weights, batch: PyTree) -> tuple[dict[str, Any], Float[Array, ""]]:
-        loss, grads = jax.value_and_grad(lambda adapter: job.loss(adapters.merge(frozen, adapter), batch))(state["adapter"])
+        loss, grads = jax.value_and_grad(lambda adapter: job.loss(adapters.merge(frozen, adapter), batch))(
+            state["adapter"]
+        )
         updates, optimizer_state = optimizer.update(grads, state["optimizer"], state["adapter"])
         return {"adapter": optax.apply_updates(state["adapter"], updates), "optimizer": optimizer_state}, loss
 
-    frozen, state = jax.device_put((job.frozen, {"adapter": job.adapter, "optimizer": optimizer.init(job.adapter)}), everywhere)
+    frozen, state = jax.device_put(
+        (job.frozen, {"adapter": job.adapter, "optimizer": optimizer.init(job.adapter)}), everywhere
+    )
     with contextlib.closing(Checkpoints(workdir)) as checkpoints:
         done, state = checkpoints.restore(state)
         log, losses = MetricsLog(workdir, done), {}
-        for step in tqdm(range(done + 1, config.steps + 1), initial=done, total=config.steps, unit="step", disable=None):
+        for step in tqdm(
+            range(done + 1, config.steps + 1), initial=done, total=config.steps, unit="step", disable=None
+        ):
             state, losses[step] = train_step(state, frozen, jax.device_put(job.batch(step - 1), by_example))
             is_checkpoint = step % config.checkpoint_every == 0 or step == config.steps
             if is_checkpoint or step % _LOG_EVERY == 0:

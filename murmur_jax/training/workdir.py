@@ -24,7 +24,9 @@ def claim_workdir(folder: Path, config: TrainConfig) -> None:
         stored = json.loads(record.read_text(encoding="utf-8"))
         for key, value in settings.items():
             if key not in _MAY_CHANGE and stored.get(key) != value:
-                raise ConfigError(f"{folder} holds a run with {key} = {stored.get(key)!r}, not {value!r}; choose another workdir")
+                raise ConfigError(
+                    f"{folder} holds a run with {key} = {stored.get(key)!r}, not {value!r}; choose another workdir"
+                )
     folder.mkdir(parents=True, exist_ok=True)
     _replace(record, json.dumps(settings, indent=2) + "\n")
 

@@ -21,7 +21,13 @@ from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.phrases import Phrases, Ranking, rows_of
 from murmur_jax.wording.terms import Count, Rank, Term, Time
 
-_RELATIONS = {"eq": "the same as", "round_eq": "about the same as", "not_eq": "different from", "greater": "greater than", "less": "less than"}
+_RELATIONS = {
+    "eq": "the same as",
+    "round_eq": "about the same as",
+    "not_eq": "different from",
+    "greater": "greater than",
+    "less": "less than",
+}
 
 
 class Stated(NamedTuple):
@@ -57,9 +63,13 @@ def _caveat(path: Node, say: Phrases) -> str:
     """Says so when rows were passed over for having no value, where that could change the answer."""
     counted = {node.args[0] for node in path.walk() if node.module in ("count", "only")}
     is_majority = any(node.module.startswith("most_") for node in path.walk())
-    labels = {}
+    labels: dict[str, None] = {}
     for node in path.walk():
-        skips = Ranking.of(node) or node.module in ("sum", "avg") or (node in counted and not is_majority and node != ALL_ROWS)
+        skips = (
+            Ranking.of(node)
+            or node.module in ("sum", "avg")
+            or (node in counted and not is_majority and node != ALL_ROWS)
+        )
         if skips and has_gaps(select_rows(rows_of(node), say.table), (term := say.term(node.args[1])).column):
             labels[term.noun.removeprefix("number of ")] = None
     return f", leaving out {say.nouns} with no data on {' or '.join(labels)}" if labels else ""
@@ -98,13 +108,24 @@ class _Writer:
         return None
 
     def _take_size(self, rows: Node) -> int | None:
-        fact = next((f for f in self.facts if f[:1] == ("eq",) and f.args[0] == call("count", rows) and str(f.args[1]).isdecimal()), None)
+        fact = next(
+            (
+                f
+                for f in self.facts
+                if f[:1] == ("eq",) and f.args[0] == call("count", rows) and str(f.args[1]).isdecimal()
+            ),
+            None,
+        )
         if fact:
             self.facts.remove(fact)
         return int(str(fact.args[1])) if fact else None
 
     def _take_lookups(self, rows: Node) -> list[tuple[Term, Stated]]:
-        hops = [f.args[0] for f in self.facts if isinstance(f.args[0], Node) and f.args[0][:1] == ("hop",) and f.args[0].args[0] == rows]
+        hops = [
+            f.args[0]
+            for f in self.facts
+            if isinstance(f.args[0], Node) and f.args[0][:1] == ("hop",) and f.args[0].args[0] == rows
+        ]
         return [(self.say.term(hop.args[1]), stated) for hop in hops if (stated := self._take(hop))]
 
     def _aside(self, value: Node, term: Term) -> str:
@@ -123,7 +144,11 @@ class _Writer:
             return None
         say, part, number = self.say, rows_of(count), int(stated.literal)
         if part == ALL_ROWS:
-            return Clause(f"there {'is' if number == 1 else 'are'} {say.rows(part, number)}" if say.has_topic else f"the table lists {say.rows(part, number)}")
+            return Clause(
+                f"there {'is' if number == 1 else 'are'} {say.rows(part, number)}"
+                if say.has_topic
+                else f"the table lists {say.rows(part, number)}"
+            )
         if (ranking := Ranking.of(part)) and number > 1:
             return self._tie(part, ranking, number)
         whole, predicate = rows_of(part), say.condition(part)
@@ -144,7 +169,13 @@ class _Writer:
             size = self._take_size(group)
             if predicate.rest.startswith("no "):
                 return Clause(f"none of the {say.rows(group, size)} {predicate.verb} any {predicate.rest[3:]}")
-            subject = f"both {say.rows(group)}" if size == 2 else f"all {say.rows(group, size)}" if size and size > 1 else f"all the {say.rows(group)}"
+            subject = (
+                f"both {say.rows(group)}"
+                if size == 2
+                else f"all {say.rows(group, size)}"
+                if size and size > 1
+                else f"all the {say.rows(group)}"
+            )
             return Clause(say.says(subject, predicate, plural=True))
         passing = self._take_size(Node(f"filter_{test}", fact.args))
         size = self._take_size(group) if passing else None
@@ -180,7 +211,10 @@ class _Writer:
         (predicate, adjective), noun = say.degree(ranking), "one" if scope else say.noun
         aside = self._aside(_ranked_value(top), term)
         if isinstance(term, Rank) and not ranking.descending and aside == f" ({inflection.ordinalize(ranking.rank)})":
-            predicate, aside = term.condition("eq", str(ranking.rank)), ""  # "Ranked first", not "had the best rank (1st)".
+            predicate, aside = (
+                term.condition("eq", str(ranking.rank)),
+                "",
+            )  # "Ranked first", not "had the best rank (1st)".
         described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
         return self._identify(scope, described + aside, Predicate(predicate.verb, predicate.rest + aside), lookups)
 
@@ -190,7 +224,9 @@ class _Writer:
                 return name, [other for other in lookups if other is not lookup]
         return None, lookups
 
-    def _identify(self, scope: str, described: str, predicate: Predicate | None, lookups: list[tuple[Term, Stated]]) -> Clause:
+    def _identify(
+        self, scope: str, described: str, predicate: Predicate | None, lookups: list[tuple[Term, Stated]]
+    ) -> Clause:
         """Says which row fits a description: by name if one is given, and else by what it holds."""
         name, others = self._split_name(lookups)
         if not name:
@@ -207,12 +243,18 @@ class _Writer:
 
     def _tie(self, top: Node, ranking: Ranking, size: int) -> Clause:
         say, term = self.say, self.say.term(ranking.column)
-        members = [f for f in self.facts if f.module == "only" and rows_of(f).module == "filter_eq" and rows_of(rows_of(f)) == top]
+        members = [
+            f
+            for f in self.facts
+            if f.module == "only" and rows_of(f).module == "filter_eq" and rows_of(rows_of(f)) == top
+        ]
         members = members if len(members) == size and len({rows_of(m).args[1] for m in members}) == 1 else []
         self.facts = [fact for fact in self.facts if fact not in members]
         names = [say.row(Node("filter_eq", (ALL_ROWS, *rows_of(member).args[1:]))) for member in members]
         scope, predicate = self._scope(ranking.rows), say.degree(ranking).predicate
-        subject = english.join(names) or f"{(english.cardinal if scope else english.opening_cardinal)(size)} {say.nouns}"
+        subject = (
+            english.join(names) or f"{(english.cardinal if scope else english.opening_cardinal)(size)} {say.nouns}"
+        )
         place = predicate.rest if predicate.rest.startswith("the ") else term.extreme(ranking.descending, ranking.rank)
         verb = "tied for" if predicate.verb in ("had", "be") or place != predicate.rest else f"jointly {predicate.verb}"
         is_name = bool(names) and not scope and self._is_proper(names[0])
@@ -222,17 +264,26 @@ class _Writer:
         say, term, rows = self.say, self.say.term(value.args[1]), rows_of(value)
         shown = _shown(term, stated, as_reference=True)
         if ranking := Ranking.of(value):
-            return Clause(f"{self._scope(rows)}{term.extreme(ranking.descending, ranking.rank)} {say.was(value)} {shown}")
+            return Clause(
+                f"{self._scope(rows)}{term.extreme(ranking.descending, ranking.rank)} {say.was(value)} {shown}"
+            )
         group = say.rows(rows, self._take_size(rows))
         if isinstance(term, Count) and not say.is_timeline:
-            total = f"an average of {term.amount(shown)}" if value.module == "avg" else f"{term.amount(shown)} between them"
+            total = (
+                f"an average of {term.amount(shown)}" if value.module == "avg" else f"{term.amount(shown)} between them"
+            )
             return Clause(f"the {group} {term.verb} {total}")
         return Clause(f"across the {group}, {term.aggregate(value.module)} {say.was(value)} {shown}")
 
     def _sides(self, node: Node) -> tuple[Term, Node, Node] | None:
         """The two cells of one column that a node compares, if that is what it does."""
         left, right = node.args
-        if isinstance(left, Node) and isinstance(right, Node) and left.module == right.module == "hop" and left.args[1] == right.args[1]:
+        if (
+            isinstance(left, Node)
+            and isinstance(right, Node)
+            and left.module == right.module == "hop"
+            and left.args[1] == right.args[1]
+        ):
             return self.say.term(left.args[1]), left, right
         return None
 
@@ -245,7 +296,9 @@ class _Writer:
         scope, names = self._scope(ALL_ROWS), [self.say.row(rows_of(side)) for side in (left, right)]
         stated = self._take(left)
         if stated:
-            self.facts = [f for f in self.facts if f != call("round_eq" if stated.is_rounded else "eq", right, stated.literal)]
+            self.facts = [
+                f for f in self.facts if f != call("round_eq" if stated.is_rounded else "eq", right, stated.literal)
+            ]
         condition = term.condition("eq", _shown(term, stated)) if stated else Predicate("had", f"the same {term.noun}")
         claim = f"were both {condition.rest}" if condition.verb == "be" else f"both {condition.finite()}"
         return Clause(f"{scope}{english.join(names)} {claim}", not scope and self._is_proper(names[0]))
@@ -266,9 +319,12 @@ class _Writer:
         if say.is_timeline and not isinstance(term, Time) and not first.startswith("the "):
             when = say.preposition
             higher = " ".join(filter(None, [gap, term.comparative_adjective(greater)]))
-            return Clause(f"{scope}the {term.noun} {say.was(left)} {higher} {when} {first}{asides[0]} than {when} {second}{asides[1]}")
+            contrast = f"{when} {first}{asides[0]} than {when} {second}{asides[1]}"
+            return Clause(f"{scope}the {term.noun} {term.was} {higher} {contrast}")
         claim = term.comparative(greater, gap).finite()
-        return Clause(f"{scope}{first} {claim}{asides[0]} than {second}{asides[1]}", not scope and self._is_proper(first))
+        return Clause(
+            f"{scope}{first} {claim}{asides[0]} than {second}{asides[1]}", not scope and self._is_proper(first)
+        )
 
     def _relation(self, fact: Node) -> Clause:
         """Any comparison of two values, spelled out."""
@@ -278,13 +334,24 @@ class _Writer:
             relation = {"eq": "", "round_eq": "about", "not_eq": "not"}.get(fact.module, relation)
         column = self.say.source_column(left)
         is_plain = not column or (isinstance(left, Node) and left.module == "diff")
-        other = self.say.value(right) if isinstance(right, Node) or is_plain or not column else self.say.term(column.name).show(right)
-        return Clause(" ".join(filter(None, [self.say.value(left), self.say.was(left), relation, other])), isinstance(left, str))
+        other = (
+            self.say.value(right)
+            if isinstance(right, Node) or is_plain or not column
+            else self.say.term(column.name).show(right)
+        )
+        return Clause(
+            " ".join(filter(None, [self.say.value(left), self.say.was(left), relation, other])), isinstance(left, str)
+        )
 
 
 def _ranked_row(fact: Node) -> bool:
     subject = fact.args[0]
-    return fact.module == "eq" and isinstance(subject, Node) and subject.module == "hop" and bool(Ranking.of(subject.args[0]))
+    return (
+        fact.module == "eq"
+        and isinstance(subject, Node)
+        and subject.module == "hop"
+        and bool(Ranking.of(subject.args[0]))
+    )
 
 
 def _ranked_value(top: Node) -> Node:

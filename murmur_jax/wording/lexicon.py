@@ -32,7 +32,9 @@ COUNTED = {
     r"(.+?) count": Predicate("had", r"\1s"),
 }
 # Plural in form, but amounts.
-UNCOUNTED = re.compile(r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|emissions|wages|funds|contributions|receipts|expenditures|disbursements|fees|taxes|reserves|liabilities|proceeds")
+UNCOUNTED = re.compile(
+    r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|emissions|wages|funds|contributions|receipts|expenditures|disbursements|fees|taxes|reserves|liabilities|proceeds"
+)
 # Headers that are no nouns as they stand.
 RENAMED = {
     r"to par": "score to par",
@@ -55,7 +57,9 @@ RENAMED = {
     r"no\.?|#": "number",
 }
 # Nouns that take no "a".
-MASS = re.compile(r"revenue|profit|income|spending|money|precipitation|rainfall|usage|output|production|growth|turnover|power|expenditure|torque|inflation|unemployment")
+MASS = re.compile(
+    r"revenue|profit|income|spending|money|precipitation|rainfall|usage|output|production|growth|turnover|power|expenditure|torque|inflation|unemployment"
+)
 
 # Headers that name a quantity by themselves. Others, such as a party's name over its votes, get "figure".
 QUANTITIES = re.compile(
@@ -70,7 +74,12 @@ QUANTITIES = re.compile(
 DEGREES = {
     r"time|duration|distance|runtime|span": ("longest", "shortest", "longer", "shorter"),
     r"length": ("greatest", "shortest", "greater", "shorter"),
-    r"crowd|area|population|capacity|size|margin|enroll?ment|diameter|budget": ("largest", "smallest", "larger", "smaller"),
+    r"crowd|area|population|capacity|size|margin|enroll?ment|diameter|budget": (
+        "largest",
+        "smallest",
+        "larger",
+        "smaller",
+    ),
     r"height|depth|width|weight|mass": ("greatest", "lowest", "greater", "lower"),
 }
 RANK_VERBS = {r"rank|ranking": "ranked", r"place|placing|finish": "finished"}
@@ -83,7 +92,9 @@ RELATIONS = {
     r"birthplace|place of birth": Predicate("be", "born in {}"),
     r"headquarters": Predicate("be", "based in {}"),
     r"city of license": Predicate("be", "licensed in {}"),
-    PLACE_HEADERS.pattern + r"|state|province|county|region|continent|town|city / state|country|language": Predicate("be", "in {}"),
+    PLACE_HEADERS.pattern + r"|state|province|county|region|continent|town|city / state|country|language": Predicate(
+        "be", "in {}"
+    ),
     r"surface": Predicate("be", "on {}"),
     r"(?:[a-z]+ed|written|built|won|made) by": Predicate("be", r"\g<0> {}"),
     r"director": Predicate("be", "directed by {}"),
@@ -99,11 +110,15 @@ RELATIONS = {
     r"home team|home|host team": Predicate("be", "hosted by {}"),
     r"high ([a-z]+)": Predicate("had", r"{} leading in \1"),
     r"leading scorer": Predicate("had", "{} leading in scoring"),
-    r"(?:major |product )?(category|class|group|zone|division|sector|department|industry|segment)": Predicate("be", r"in the {} \1"),
+    r"(?:major |product )?(category|class|group|zone|division|sector|department|industry|segment)": Predicate(
+        "be", r"in the {} \1"
+    ),
 }
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
-    r"country|nation|nationality|college|school|school / club team|college / junior / club team|club team|school / country": Predicate("be", "from {}"),
+    r"country|nation|college|school|(school / |college / junior / )?club team|school / country": Predicate(
+        "be", "from {}"
+    ),
     r"position": Predicate("be", "in the {} position"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
@@ -124,23 +139,38 @@ EVENTS = {
     r"release date|date of release|date released": Predicate("be", "released"),
     r"launch date": Predicate("be", "launched"),
     r"date of birth|birth ?date|year of birth|birth year": Predicate("be", "born"),
-    r"(?:year |date )?(joined|left|died|closed|opened|retired|started|ended|arrived|took office|left office)": Predicate(r"\1", ""),
+    r"(?:year |date )?(joined|left|died|closed|opened|retired|started|ended|arrived|took office|left office)": Predicate(
+        r"\1", ""
+    ),
     r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
 }
 INFINITIVES = {
-    **{"aired": "air", "joined": "join", "left": "leave", "died": "die", "closed": "close", "opened": "open"},
-    **{"retired": "retire", "started": "start", "ended": "end", "arrived": "arrive"},
-    **{"took office": "take office", "left office": "leave office"},
+    "aired": "air",
+    "joined": "join",
+    "left": "leave",
+    "died": "die",
+    "closed": "close",
+    "opened": "open",
+    "retired": "retire",
+    "started": "start",
+    "ended": "end",
+    "arrived": "arrive",
+    "took office": "take office",
+    "left office": "leave office",
 }
-VENUE = re.compile(r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I)
+VENUE = re.compile(
+    r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I
+)
 COMPASS = re.compile(r"(north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam", re.I)
 SIDES = {r"h|home": "at home", r"a|away": "away", r"n|neutral": "at a neutral venue"}
 DEMONYM = re.compile(
-    r".*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|israeli|pakistani|iraqi|slovak|argentine",
+    r".*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|"
+    r"israeli|pakistani|iraqi|slovak|argentine",
     re.I,
 )
 TAKES_THE = re.compile(
-    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|(czech|dominican) republic", re.I
+    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|(czech|dominican) republic",
+    re.I,
 )
 
 

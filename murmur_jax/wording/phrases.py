@@ -13,7 +13,9 @@ from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.terms import PLAIN_TIMES, Degree, Term, Time, term_for
 
-_EVENT_TITLE = re.compile(r"^\d{4}(–\d+)? [^\d,:]+$|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I)
+_EVENT_TITLE = re.compile(
+    r"^\d{4}(–\d+)? [^\d,:]+$|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I
+)
 
 
 class Ranking(NamedTuple):

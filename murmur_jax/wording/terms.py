@@ -8,15 +8,21 @@ import inflection
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.headers import is_participle, is_plural, parse_header, singular
-from murmur_jax.logic.parts import CREDIT_HEADERS
 from murmur_jax.data.roles import FIXTURES, PEOPLE, Role
 from murmur_jax.data.table import Table
+from murmur_jax.logic.parts import CREDIT_HEADERS
 from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.lexicon import look_up
 
 _BOUNDS = {"eq": "", "greater": "more than ", "less": "less than ", "greater_eq": "at least ", "less_eq": "at most "}
-_TIME_BOUNDS = {"eq": "{on} {}", "greater": "after {}", "less": "before {}", "greater_eq": "{on} or after {}", "less_eq": "{on} or before {}"}
+_TIME_BOUNDS = {
+    "eq": "{on} {}",
+    "greater": "after {}",
+    "less": "before {}",
+    "greater_eq": "{on} or after {}",
+    "less_eq": "{on} or before {}",
+}
 PLAIN_TIMES = ("date", "dates", "year", "season", "month", "quarter", "day", "period")
 
 
@@ -38,14 +44,27 @@ class Term:
         self.is_row_name = column is table.profile.key
         self.label = header.label
         if header.label.lower() == header.key and (renamed := look_up(lexicon.RENAMED, header.key)):
-            is_fitting = header.key not in ("loss", "home", "away", "visitor") or self.role in (Role.CATEGORY, Role.NAME)
+            is_fitting = header.key not in ("loss", "home", "away", "visitor") or self.role in (
+                Role.CATEGORY,
+                Role.NAME,
+            )
             self.label = renamed if is_fitting else header.label
 
     @property
     def is_noun(self) -> bool:
         """Whether the label can follow "the" and be understood."""
         words = self.label.split()
-        ends_badly = is_participle(words[-1]) or words[-1] in ("late", "by", "from", "to", "for", "against", "of", "in", "other")
+        ends_badly = is_participle(words[-1]) or words[-1] in (
+            "late",
+            "by",
+            "from",
+            "to",
+            "for",
+            "against",
+            "of",
+            "in",
+            "other",
+        )
         is_phrase = words[0] in ("is", "has", "in", "to", "of", "on") or not re.search(r"[^\W\d_]{2}", self.label)
         is_graded = words[0] in ("highest", "lowest", "best", "worst") or re.match(r"(full|part)[- ]time$", self.label)
         return not (ends_badly or is_phrase or is_graded)
@@ -86,7 +105,9 @@ class Term:
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
         """Followed by "than"."""
         adjective = self.comparative_adjective(greater)
-        return Predicate("had", f"{self._some(self.noun)} {gap} {adjective}" if gap else self._some(f"{adjective} {self.noun}"))
+        return Predicate(
+            "had", f"{self._some(self.noun)} {gap} {adjective}" if gap else self._some(f"{adjective} {self.noun}")
+        )
 
     def comparative_adjective(self, greater: bool) -> str:
         return self._degrees[3 - greater]
@@ -117,7 +138,10 @@ class Count(Term):
         is_timeline = self.row_noun in (*PLAIN_TIMES, "entry", "week")
         self.verb, self.label = counted.verb, counted.rest
         if is_timeline and counted.verb != "had":  # A year scores no goals.
-            self.verb, self.label = "had", counted.rest if counted.verb in ("won", "completed") else f"{counted.rest} {counted.verb}"
+            self.verb, self.label = (
+                "had",
+                counted.rest if counted.verb in ("won", "completed") else f"{counted.rest} {counted.verb}",
+            )
 
     @property
     def noun(self) -> str:
@@ -139,10 +163,14 @@ class Count(Term):
         return Predicate(self.verb, self.amount(shown, _BOUNDS[test].replace("less", "fewer")))
 
     def superlative(self, descending: bool, rank: int) -> Degree:
-        return Degree(Predicate(self.verb, f"the {english.ranked('most' if descending else 'fewest', rank)} {self.label}"))
+        return Degree(
+            Predicate(self.verb, f"the {english.ranked('most' if descending else 'fewest', rank)} {self.label}")
+        )
 
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
-        return Predicate(self.verb, f"{english.spell_small(gap)} {'more' if greater else 'fewer'} {self._things(gap)}".strip())
+        return Predicate(
+            self.verb, f"{english.spell_small(gap)} {'more' if greater else 'fewer'} {self._things(gap)}".strip()
+        )
 
     def _some(self, phrase: str) -> str:
         return english.with_article(phrase)
@@ -164,25 +192,42 @@ class Age(Term):
 class Rank(Term):
     """The lowest number is the best, and "highest" could mean either."""
 
+    @property
+    def _verb(self) -> str | None:
+        return look_up(lexicon.RANK_VERBS, self.key)
+
     def condition(self, test: str, shown: str) -> Predicate:
-        verb, place = look_up(lexicon.RANK_VERBS, self.key), re.fullmatch(r"(\d+)(?:st|nd|rd|th)?", shown)
+        verb, place = self._verb, re.fullmatch(r"(\d+)(?:st|nd|rd|th)?", shown)
         if place and test == "less_eq":
             top = f"in the top {english.cardinal(int(place[1]))}"
             return Predicate(verb, top) if verb else Predicate("had", f"{self._some(self.noun)} {top}")
         if place and test == "eq":
             nth = english.ordinal(int(place[1]))
-            return Predicate(verb, nth) if verb else Predicate("be", f"in {nth} position") if self.key == "position" else super().condition(test, shown)
+            return (
+                Predicate(verb, nth)
+                if verb
+                else Predicate("be", f"in {nth} position")
+                if self.key == "position"
+                else super().condition(test, shown)
+            )
         if test in _BOUNDS and test != "eq":
-            bound = {"less": "better than {}", "greater": "worse than {}", "less_eq": "of {} or better", "greater_eq": "of {} or worse"}
+            bound = {
+                "less": "better than {}",
+                "greater": "worse than {}",
+                "less_eq": "of {} or better",
+                "greater_eq": "of {} or worse",
+            }
             return Predicate("had", f"{self._some(self.noun)} {bound[test].format(shown)}")
         return super().condition(test, shown)
 
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
-        verb = look_up(lexicon.RANK_VERBS, self.key)
-        return Predicate(verb, "lower" if greater else "higher") if verb and not gap else super().comparative(greater, gap)
+        verb = self._verb
+        return (
+            Predicate(verb, "lower" if greater else "higher") if verb and not gap else super().comparative(greater, gap)
+        )
 
     def show(self, literal: str) -> str:
-        is_place = literal.isdecimal() and (look_up(lexicon.RANK_VERBS, self.key) or self.key == "position")
+        is_place = literal.isdecimal() and (self._verb is not None or self.key == "position")
         return inflection.ordinalize(int(literal)) if is_place else super().show(literal)
 
     @property
@@ -231,7 +276,9 @@ class Time(Term):
         if gap and self.role is Role.TIME:
             gap += " year" if gap == "1" else " years"
         if self.event and self.role is Role.TIME:
-            return Predicate(self.event.verb, " ".join(filter(None, [self.event.rest, gap, self.comparative_adjective(greater)])))
+            return Predicate(
+                self.event.verb, " ".join(filter(None, [self.event.rest, gap, self.comparative_adjective(greater)]))
+            )
         return super().comparative(greater, gap)
 
     @property
@@ -251,11 +298,15 @@ class Label(Term):
     def condition(self, test: str, shown: str) -> Predicate:
         if test not in ("eq", "contains"):
             return super().condition(test, shown)
-        if self.key in ("result", "score", "final score", "outcome") and (outcome := look_up(lexicon.OUTCOMES, shown.lower())):
+        if self.key in ("result", "score", "final score", "outcome") and (
+            outcome := look_up(lexicon.OUTCOMES, shown.lower())
+        ):
             is_contest = self.row_noun in (*FIXTURES, "week", "date")
             if is_contest:
                 return Predicate("ended", f"in {outcome}")
-        if self.key in ("venue", "home / away", "home/away", "h / a", "h/a", "location", "site") and (side := look_up(lexicon.SIDES, shown.lower())):
+        if self.key in ("venue", "home / away", "home/away", "h / a", "h/a", "location", "site") and (
+            side := look_up(lexicon.SIDES, shown.lower())
+        ):
             return Predicate("be", side)
         if relation := self._relation(test, shown):
             takes_the = lexicon.TAKES_THE.fullmatch(shown) or self._is_nickname(shown)
@@ -268,20 +319,31 @@ class Label(Term):
             return Predicate("had", f"the {self.label} {shown}")
         # A verdict or a phrase would run into the sentence, as a name does not.
         is_verdict = re.search(r"result|status|outcome|type|reason|manner|finish|decision", self.key)
-        if is_verdict or is_participle(shown.lower()) or (len(shown) < 3 and shown.islower()) or shown.lower() in ("yes", "no", "true", "false", "none", "other"):
+        if (
+            is_verdict
+            or is_participle(shown.lower())
+            or (len(shown) < 3 and shown.islower())
+            or shown.lower() in ("yes", "no", "true", "false", "none", "other")
+        ):
             return Predicate("had", f"the {self.label} “{shown}”", self._says(f"“{shown}”"))
         return Predicate("had", f"{shown} as the {self.label}", self._says(shown))
 
     def _is_nickname(self, shown: str) -> bool:
         """Whether this is a side such as "the Mets", in a league where nearly all are named so."""
-        if self.row_noun not in FIXTURES or not re.search(r"opponent|team|home|visitor", self.key) or len(self.column.texts) < 4:
+        if (
+            self.row_noun not in FIXTURES
+            or not re.search(r"opponent|team|home|visitor", self.key)
+            or len(self.column.texts) < 4
+        ):
             return False
         share = sum(text.lower().endswith(("s", "sox")) for text in self.column.texts) / len(self.column.texts)
         return share >= 0.8 and bool(re.fullmatch(r"(?!the |at |vs)[\w .]+(s|sox)", shown, re.I))
 
     def _relation(self, test: str, shown: str) -> Predicate | None:
         if self.key == "nationality":
-            return Predicate("had", "{} nationality") if lexicon.DEMONYM.fullmatch(shown) else Predicate("be", "from {}")
+            return (
+                Predicate("had", "{} nationality") if lexicon.DEMONYM.fullmatch(shown) else Predicate("be", "from {}")
+            )
         if self.key in PLAIN_TIMES:
             return Predicate("be", "on {}" if self.key.startswith("date") and test == "eq" else "in {}")
         if self.row_noun in PLAIN_TIMES:
@@ -291,12 +353,25 @@ class Label(Term):
         if self.key == "location" and lexicon.VENUE.search(shown):
             return Predicate("be", "at {}")
         is_personal = self.row_noun.split()[-1] in PEOPLE or self.row_noun == "pick"
-        own = lexicon.PERSONAL_RELATIONS if is_personal else lexicon.FIXTURE_RELATIONS if self.row_noun in FIXTURES else {}
+        own = (
+            lexicon.PERSONAL_RELATIONS
+            if is_personal
+            else lexicon.FIXTURE_RELATIONS
+            if self.row_noun in FIXTURES
+            else {}
+        )
         relation = look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
-        if not self.rows_have_names and self.row_noun == "entry" and self.key in ("country", "name", "player", "company", "team", "model", "nation", "product", "state", "city"):
+        if (
+            not self.rows_have_names
+            and self.row_noun == "entry"
+            and self.key
+            in ("country", "name", "player", "company", "team", "model", "nation", "product", "state", "city")
+        ):
             return Predicate("be", "for {}")
         if relation and test == "contains" and CREDIT_HEADERS.fullmatch(self.key):
-            shared = relation.rest.replace(" leading in", " leading or tied for the lead in").replace(" by", " wholly or partly by")
+            shared = relation.rest.replace(" leading in", " leading or tied for the lead in").replace(
+                " by", " wholly or partly by"
+            )
             return Predicate(relation.verb, shared)
         return relation
 
@@ -314,9 +389,15 @@ def term_for(column: Column, table: Table) -> Term:
     if column.kind is Kind.NUMBER and not figures.unit_of(column):
         counted = look_up(lexicon.COUNTED, header.key) if "(" not in header.label else None
         is_plural_noun = is_plural(header.head) and not lexicon.UNCOUNTED.fullmatch(header.head)
-        if not counted and is_plural_noun and not re.search(r"^all |average|mean|median|maximum|minimum|share|rate|/", header.key):
+        if (
+            not counted
+            and is_plural_noun
+            and not re.search(r"^all |average|mean|median|maximum|minimum|share|rate|/", header.key)
+        ):
             counted = Predicate("had", header.label)
-        may_be_fractional = header.scale or " per " in header.key or header.head in ("points", "yards", "hours", "minutes", "miles")
+        may_be_fractional = (
+            header.scale or " per " in header.key or header.head in ("points", "yards", "hours", "minutes", "miles")
+        )
         if counted and (column.decimals == 0 or may_be_fractional):
             return Count(column, table, counted)
     return Term(column, table)
