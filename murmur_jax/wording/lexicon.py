@@ -108,7 +108,7 @@ RELATIONS = {
     r"developer": Predicate("be", "developed by {}"),
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
     r"home team|home|host team": Predicate("be", "hosted by {}"),
-    r"high ([a-z]+)": Predicate("had", r"{} leading in \1"),
+    r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1"),
     r"leading scorer": Predicate("had", "{} leading in scoring"),
     r"(?:major |product )?(category|class|group|zone|division|sector|department|industry|segment)": Predicate(
         "be", r"in the {} \1"
@@ -116,9 +116,7 @@ RELATIONS = {
 }
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
-    r"country|nation|college|school|(school / |college / junior / )?club team|school / country": Predicate(
-        "be", "from {}"
-    ),
+    r"(school / )?country|nation|college|school|(.+ / )?club team": Predicate("be", "from {}"),
     r"position": Predicate("be", "in the {} position"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
@@ -133,17 +131,7 @@ FIXTURE_RELATIONS = {
 }
 OUTCOMES = {r"w|win|won": "a win", r"l|loss|lost": "a loss", r"d|draw|drew|drawn": "a draw", r"t|tie|tied": "a tie"}
 
-# What happened at the time that a column gives.
-EVENTS = {
-    r"(?:original |us |original us )?air date": Predicate("aired", ""),
-    r"release date|date of release|date released": Predicate("be", "released"),
-    r"launch date": Predicate("be", "launched"),
-    r"date of birth|birth ?date|year of birth|birth year": Predicate("be", "born"),
-    r"(?:year |date )?(joined|left|died|closed|opened|retired|started|ended|arrived|took office|left office)": Predicate(
-        r"\1", ""
-    ),
-    r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
-}
+# Things that a row does, rather than has done to it.
 INFINITIVES = {
     "aired": "air",
     "joined": "join",
@@ -158,6 +146,15 @@ INFINITIVES = {
     "took office": "take office",
     "left office": "leave office",
 }
+# What happened at the time that a column gives.
+EVENTS = {
+    r"(?:original |us |original us )?air date": Predicate("aired", ""),
+    r"release date|date of release|date released": Predicate("be", "released"),
+    r"launch date": Predicate("be", "launched"),
+    r"date of birth|birth ?date|year of birth|birth year": Predicate("be", "born"),
+    rf"(?:year |date )?({'|'.join(INFINITIVES)})": Predicate(r"\1", ""),
+    r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
+}
 VENUE = re.compile(
     r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I
 )
@@ -169,7 +166,8 @@ DEMONYM = re.compile(
     re.I,
 )
 TAKES_THE = re.compile(
-    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|(czech|dominican) republic",
+    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|"
+    r"soviet union|(czech|dominican) republic",
     re.I,
 )
 

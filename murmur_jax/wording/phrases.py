@@ -4,7 +4,6 @@ import functools
 import re
 from typing import NamedTuple
 
-from murmur_jax.data.column import Column
 from murmur_jax.data.roles import FIXTURES, Role
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import select_rows
@@ -48,6 +47,7 @@ class Phrases:
         self.table = table
         self.noun = table.profile.noun
         self.nouns = english.plural(self.noun)
+        self.names: set[str] = set()  # The names used so far, whose capitals are their own.
         self._topic = _topic(table.title) if with_title and table.title else ""
         self._term = functools.cache(lambda column: term_for(column, table))
 
@@ -78,18 +78,22 @@ class Phrases:
 
     def rows(self, node: Node, count: int | None = None, *, one: bool = False) -> str:
         """Without its article: "12 games against Leeds"."""
-        modifiers: list[str] = []
-        while node != ALL_ROWS and not (modifiers and Ranking.of(node)):
-            modifiers.insert(0, self.condition(node).modifier(plural=not one and count != 1))
-            if Ranking.of(node) and rows_of(node) != ALL_ROWS:
-                modifiers[0] += f" among the {self.rows(rows_of(node))}"
-                node = ALL_ROWS
-            else:
-                node = rows_of(node)
-        if node != ALL_ROWS:
-            modifiers.append(f"among the {self.rows(node)}")
+        conditions: list[str] = []
+        among = ""
+        while node != ALL_ROWS and not among:
+            conditions.insert(0, self.condition(node).modifier(plural=not one and count != 1))
+            is_ranking, node = Ranking.of(node), rows_of(node)
+            # A rank holds within its own rows, so it cannot be joined to other conditions with "and".
+            if node != ALL_ROWS and (is_ranking or Ranking.of(node)):
+                among = f"among the {self.rows(node)}"
         noun = self.noun if one or count == 1 else self.nouns
-        words = ["" if count is None else english.cardinal(count), noun, " and ".join(modifiers), self.take_topic()]
+        words = [
+            "" if count is None else english.cardinal(count),
+            noun,
+            " and ".join(conditions),
+            among,
+            self.take_topic(),
+        ]
         return " ".join(filter(None, words))
 
     def name(self, column: Node | str, literal: str) -> str | None:
@@ -106,6 +110,7 @@ class Phrases:
             return term.reference(shown) if term.key == self.noun or self.is_timeline else None
         if self.noun in FIXTURES:
             return None
+        self.names.add(shown)
         return f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
 
     @property
@@ -135,16 +140,11 @@ class Phrases:
         subject = term.extreme(ranking.descending, ranking.rank) if ranking else term.aggregate(node.module)
         return f"{subject} among the {self.rows(rows_of(node))}"
 
-    def source_column(self, node: Node | str) -> Column | None:
-        """The column whose unit a value has."""
+    def term_of(self, node: Node | str) -> Term | None:
+        """The term of the column whose unit a value has."""
         if isinstance(node, str) or node.module == "count":
             return None
-        return self.source_column(node.args[0]) if node.module == "diff" else self.table.column(str(node.args[1]))
-
-    def was(self, node: Node | str) -> str:
-        """The verb that agrees with `value(node)`."""
-        column = self.source_column(node)
-        return self._term(column).was if column else "was"
+        return self.term_of(node.args[0]) if node.module == "diff" else self.term(node.args[1])
 
     def says(self, subject: str, predicate: Predicate, plural: bool = False) -> str:
         """A clause. Times are its setting where they can be: "in most of the years, the team was Honda"."""

@@ -41,6 +41,7 @@ class Term:
         self.column, self.key, self.head = column, header.key, header.head
         self.role, self.row_noun = table.profile.roles[column], table.profile.noun
         self.rows_have_names = table.profile.key is not None
+        self.has_opponent = any(re.match(r"oppo|rival|vs|versus", other.name, re.I) for other in table.columns)
         self.is_row_name = column is table.profile.key
         self.label = header.label
         if header.label.lower() == header.key and (renamed := look_up(lexicon.RENAMED, header.key)):
@@ -244,6 +245,11 @@ class Time(Term):
         if not self.event and (self.key in PLAIN_TIMES or self.role is Role.SEQUENCE):
             self.event = Predicate("be", "")
 
+    @property
+    def is_chronological(self) -> bool:
+        """Whether a lower value makes the row itself earlier, as a draft's round does not make a player."""
+        return self.key not in ("round", "pick", "overall", "draw")
+
     def reference(self, shown: str) -> str:
         """The time by itself: "week 3", "1989"."""
         return f"{self.label} {shown}" if self.role is Role.SEQUENCE else shown
@@ -263,7 +269,7 @@ class Time(Term):
 
     def superlative(self, descending: bool, rank: int) -> Degree:
         adjective = english.ranked(self._degrees[not descending], rank)
-        if self.event == Predicate("be", "") and self.key not in ("round", "pick", "overall", "draw"):
+        if self.event == Predicate("be", "") and self.is_chronological:
             return Degree(Predicate("be", f"the {adjective}"), adjective)
         if self.event and self.event.rest + self.event.verb != "be":
             if self.event.rest == "first elected":
@@ -360,6 +366,8 @@ class Label(Term):
             if self.row_noun in FIXTURES
             else {}
         )
+        if self.key == "team" and self.row_noun in FIXTURES and self.has_opponent:
+            return None  # Here "team" is not the other side.
         relation = look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
         if (
             not self.rows_have_names
