@@ -57,8 +57,7 @@ CASES = [
             f"eq {{ count {{ {TOP_SILVER} }} ; 2 }}",
             *(f"only {{ filter_eq {{ {TOP_SILVER} ; Nation ; {name} }} }}" for name in ("Kenya", "United States")),
         ),
-        "Kenya and the United States jointly won the most silver medals, "
-        "leaving out nations with no data on silver medals.",
+        "Kenya and the United States jointly won the most silver medals, ignoring missing values.",
     ),
     (MEDALS, "eq { sum { all_rows ; Gold } ; 24 }", "The nations won 24 gold medals in all."),
     (MEDALS, "most_greater_eq { all_rows ; Gold ; 1 }", "Most of the nations won at least one gold medal."),
@@ -103,7 +102,7 @@ CASES = [
         "The game with the lowest attendance (9,480) was on 9 March 2024.",
     ),
     (GAMES, "most_not_eq { all_rows ; Opponent ; York }", "Most of the games had an opponent other than York."),
-    (YEARS, leader("argmax", "Points", "Year", 1989, 190), "The year with the most points (190) was 1989."),
+    (YEARS, leader("argmax", "Points", "Year", 1989, 190), "The highest number of points (190) was in 1989."),
     (YEARS, "most_eq { all_rows ; Team ; Honda }", "In most of the years, the team was Honda."),
     (YEARS, "eq { max { all_rows ; revenue_usd } ; 1200000 }", "The highest revenue was 1.2 million USD."),
     (
@@ -112,7 +111,7 @@ CASES = [
             leader("argmax", "life_expect", "Country", "Japan", 82.5),
             "eq { hop { argmax { all_rows ; life_expect } ; Year } ; 2005 }",
         ),
-        "The entry with the highest life expectancy (82.5) was for Japan in 2005.",
+        "The highest life expectancy (82.5) was for Japan in 2005.",
     ),
 ]
 

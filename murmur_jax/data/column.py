@@ -15,6 +15,7 @@ from murmur_jax.data.cells import Dialect, Kind, Reading
 
 MISSING = -1
 _ORDERED_SHARE = 0.6  # Of the filled cells, this many must be of one kind to make the column so.
+_PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 _CLOCK_HEADER = re.compile(r"length|duration|run\s?time|running|elapsed|lap|pace", re.I)
 
 
@@ -52,6 +53,17 @@ class Column:
             if np.all(np.abs(scaled) < 1e15) and np.array_equal(scaled / 10**places, self.numbers):
                 return places
         return None
+
+    @functools.cached_property
+    def period(self) -> str | None:
+        """What a date stands for: "time", "date", or the "month" or "year" that it is the first day of."""
+        if self.kind is not Kind.DATE:
+            return {Kind.MONTH: "month", Kind.DAY: "date"}.get(self.kind)
+        if (self.numbers % cells.SECONDS_PER_DAY).any():
+            return "time"
+        if len(self.numbers) < 4 or any(cells.moment(number).day != 1 for number in self.numbers):
+            return "date"
+        return "year" if all(cells.moment(number).month == 1 for number in self.numbers) else "month"
 
     @functools.cached_property
     def _text_levels(self) -> dict[str, int]:
@@ -104,6 +116,8 @@ def build_column(name: str, source: Sequence[str], dialect: Dialect) -> tuple[Co
     places: dict[str, int] = {}
     spelling_of_row = np.fromiter((places.setdefault(text, len(places)) for text in source), np.int32, len(source))
     spellings = [cells.tidy(text) for text in places]
+    if re.search(r"date|day", name, re.I) and all(not text or _PACKED_DATE.fullmatch(text) for text in spellings):
+        spellings = [_PACKED_DATE.sub(r"\1-\2-\3", text) for text in spellings]
     note = None
     if (numbers := _plain_numbers(spellings, dialect.decimal)) is not None:
         kind, unit = Kind.NUMBER, ""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import inflection
 
+from murmur_jax.data.cells import MONTHS
+
 _ABBREVIATIONS = {
     "avg": "average",
     "pts": "points",
@@ -38,6 +40,9 @@ _ABBREVIATIONS = {
     "num": "number",
     "dob": "date of birth",
     "estd": "established",
+    "percap": "per capita",
+    **{month[:3].lower(): month for month in MONTHS},
+    **{month.lower(): month for month in MONTHS},
     "matchday": "match day",
 }
 _SCALES = {"m": "million", "mn": "million", "b": "billion", "bn": "billion", "k": "thousand", "000s": "thousand"}
@@ -47,7 +52,7 @@ _UNIT = re.compile(
     r"[kmg]hz|[kmg]?wh?|[kmgt]b|km ?/ ?h|m ?/ ?s|mph|cc|hp|m?l|ppm|mg ?/ ?l|kcal",
     re.I,
 )
-_PLAIN_UNITS = re.compile(r"%|usd|eur|gbp|km2?|kg|mm|cm|ms|mph|[km]hz|[kmg]wh?|[mg]b", re.I)
+_PLAIN_UNITS = re.compile(r"%|usd|eur|gbp|km2?|kg|(?-i:g)|mm|cm|ms|mph|[km]hz|[kmg]wh?|[mg]b", re.I)
 _UNCOUNTED = frozenset(
     ["status", "class", "series", "gross", "loss", "census", "bonus", "radius", "mass", "chassis", "progress"]
 )
@@ -111,7 +116,9 @@ def parse_header(name: str) -> Header:
         text, unit = last[1], last[2]
         if unit == "%" and not re.search(r"rate|share|ratio|growth|change|margin|turnout", text, re.I):
             text += " percentage"
-    shouts = text.isupper() and (len(text) > 4 or text in ("NAME", "DATE", "YEAR", "AGE", "CITY", "TEAM", "TYPE"))
+    shouts = text.isupper() and (
+        len(text) > 4 or text in ("NAME", "DATE", "YEAR", "AGE", "CITY", "TEAM", "TYPE", "TIME", "RANK", "COST", "RATE")
+    )
     words = [_spell(word.lower() if shouts else word) for word in text.split()]
     if len(words) > 1 and words[-1].lower() in ("maximum", "min", "average", "mean"):
         words.insert(0, words.pop().replace("min", "minimum"))

@@ -30,6 +30,7 @@ class Profile:
     roles: dict[Column, Role]
     noun: str  # What one row is: "nation", "game", or "entry" when nothing says.
     key: Column | None  # The column that best tells the rows apart.
+    descriptors: tuple[Column, ...]  # Without a key, what a row is about and when: country and year.
 
 
 def _words(text: str) -> frozenset[str]:
@@ -44,7 +45,7 @@ FIXTURES = _words("game match fight final")
 _THINGS = PEOPLE | _words(
     "name title nation country team club school institution university company airline model system method "
     "song film album episode ship station county province state city town municipality district region "
-    "tournament competition race event manager channel product item store branch couple language building run major"
+    "tournament competition race event manager channel firm product item store branch couple language building run major"
 )
 # A column with one of these heads describes its row, even when every row has its own value.
 _ATTRIBUTES = _words(
@@ -71,6 +72,7 @@ _STOCKS = _words(
     "population enrollment enrolment capacity subscribers staff employees members balance area users followers"
 )
 _SIZES = _words("elevation altitude height length depth weight distance price value rating score rent salary")
+_TALLIES = _words("won lost drawn draw tied w l d played")
 _NOT_SUMMED = _words("years days games matches draws laps floors layers parameters flops events cores cylinders")
 # What a bare "name" is the name of, judged by the other headers.
 _NOUN_CLUES = [
@@ -109,7 +111,7 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
             roles[column] = Role.CATEGORY
     if key and roles[key] is Role.CATEGORY:
         roles[key] = Role.NAME
-    return Profile(roles, noun, key)
+    return Profile(roles, noun, key, () if key else _descriptors(roles))
 
 
 def is_better_low(column: Column) -> bool:
@@ -168,12 +170,20 @@ def _number_role(column: Column, header: Header, position: int) -> Role:
         ):
             return Role.SEQUENCE if head != "draw" or column.is_key else Role.MEASURE
         is_serial = column.is_key and len(numbers) >= 5 and numbers[-1] - numbers[0] + 1 == len(numbers)
-        if is_serial and position == 0 and not is_size and head not in _RANK_HEADS and not column.unit:
+        if (
+            is_serial
+            and (position == 0 or (len(numbers) >= 10 and numbers[0] <= 1))
+            and not is_size
+            and head not in _RANK_HEADS
+            and not column.unit
+        ):
             return Role.IDENTIFIER
         if head in ("season", "series", "edition", "year", "level", "division", "class", "group", "grade", "type"):
             return Role.IDENTIFIER
     if column.unit == cells.ORDINAL or (is_bare and head in _RANK_HEADS and numbers[0] >= 1):
         return Role.RANK if head not in _SEQUENCE_HEADS else Role.SEQUENCE
+    if is_bare and numbers.tolist() == [0, 1] and not _is_quantity(head) and not is_count and head not in _TALLIES:
+        return Role.CATEGORY  # Yes or no.
     if head in ("latitude", "longitude", "lat", "lon", "lng") or re.match(r"frequency( mhz)?$", header.key):
         return Role.IDENTIFIER
     is_rate = _RATE.search(header.key) or "%" in column.unit + header.unit
@@ -220,7 +230,7 @@ def _identify_rows(roles: dict[Column, Role], title: str) -> tuple[str, Column |
     names = [column for column in keys if roles[column] is Role.NAME]
     period = first_key("year", "season", "date", "month", "quarter", "week", "day", "period")
     known = [column for column in names if singular(headers[column].head) in _THINGS]
-    if period and not (known and list(roles).index(known[0]) < 2):
+    if period and roles[period] not in (Role.AMOUNT, Role.MEASURE) and not (known and list(roles).index(known[0]) < 2):
         return _period_noun(period, headers[period]), period
     if names:
         people = [column for column in known if headers[column].key in ("incumbent", "player", "driver", "rider")]
@@ -266,9 +276,23 @@ def _event_noun(headers: set[str]) -> str | None:
 
 
 def _period_noun(column: Column, header: Header) -> str:
-    if header.key != "date":
-        return header.key
-    return "month" if column.kind is Kind.MONTH else "date"
+    if column.period == "time":
+        return "entry"
+    return column.period if column.period and header.key in ("date", "period") else header.key
+
+
+def _descriptors(roles: dict[Column, Role]) -> tuple[Column, ...]:
+    times = [column for column, role in roles.items() if role is Role.TIME and len(column.texts) > 1][:1]
+
+    def is_subject(column: Column) -> bool:
+        if singular(parse_header(column.name).head) in _THINGS | {"specie", "species", "symbol", "ticker"}:
+            return True
+        pairs = (column.codes.astype(np.int64) * (len(time.texts) + 1) + time.codes for time in times)
+        return any(len(np.unique(pair)) == len(pair) > 2 * len(column.texts) for pair in pairs)
+
+    texts = [column for column, role in roles.items() if role is Role.CATEGORY and column.kind is Kind.TEXT]
+    subject = next((column for column in texts if len(column.texts) > 1 and is_subject(column)), None)
+    return (subject, *times) if subject else tuple(times)
 
 
 def _name_noun(column: Column, header: Header, headers: set[str], title: str) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
 from murmur_jax.logic.state import State
@@ -143,7 +142,7 @@ def _close_ranking(state: State) -> Closing:
     top = state.before
     figure = stated(Node(top.module.replace("arg", ""), top.path.args), state)
     if len(top.rows) == 1:
-        facts = [stated(state.path, state), *_when(state)]
+        facts = _naming(state)
     else:
         levels = np.sort(column.codes[top.rows]).tolist() if len(top.rows) <= MAX_NAMED_TIES else []
         facts = [
@@ -153,17 +152,13 @@ def _close_ranking(state: State) -> Closing:
     return [*facts, figure], [_cells(top.column, top.rows)]
 
 
-def _when(lookup: State) -> list[Node]:
-    """In a table without a key, such as countries by year, a row is told by its name and its time."""
-    scope, top = lookup.scope, lookup.before
-    if scope.key or not lookup.column or scope.roles[lookup.column] is not Role.CATEGORY:
-        return []
-    times = [
-        c
-        for c in lookup.free_columns
-        if scope.roles[c] is Role.TIME and len(c.texts) > 1 and operations.hop(top.rows, c)
-    ]
-    return [stated(call("hop", top.path, column.name), lookup) for column in times[:1]]
+def _naming(lookup: State) -> list[Node]:
+    """Says which row it is. In a table without a key, such as countries by year, that takes several cells."""
+    top, descriptors = lookup.before, lookup.scope.table.profile.descriptors
+    used = {step.column for step in top.steps()}
+    known = [column for column in descriptors if column not in used and operations.hop(top.rows, column)]
+    columns = known if lookup.column in known else [lookup.column, *known]
+    return [stated(call("hop", top.path, column.name), lookup) for column in columns if column]
 
 
 def _close_comparison(state: State) -> Closing:

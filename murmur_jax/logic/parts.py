@@ -19,7 +19,8 @@ PLACE_HEADERS = re.compile(
     r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale"
 )
 CREDIT_HEADERS = re.compile(
-    r"(written|directed|produced) by|writer|director|producer|author|co-driver|high (points|rebounds|assists)|leading scorer"
+    r"(written|directed|produced) by|writer|director|producer|author|co-driver|"
+    r"high (points|rebounds|assists)|leading scorer"
 )
 
 

@@ -4,6 +4,8 @@ import collections
 import re
 from collections.abc import Hashable, Iterator, Sequence
 
+import numpy as np
+
 from murmur_jax.data.roles import FIXTURES, Role, is_better_low
 from murmur_jax.logic.candidates import MEASURES
 from murmur_jax.logic.claims import Claim, Genre, close, genre_of
@@ -18,7 +20,8 @@ _SAME_GENRE, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
 _GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2}
 _MAIN_MEASURE = 1.5
 _DULL = 0.3
-_MAX_BEFORE_LOOKUPS = 2  # Reading out a cell is for tables about which little else can be said.
+_MAX_BEFORE_LAST_RESORT = 2
+_LONG_TABLE = 30  # rows
 
 
 def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
@@ -34,7 +37,7 @@ def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
         if chosen and worth[best] < _WORTH_SAYING:
             break
         score, state = pool.pop(best)[1]
-        if genre_of(state) is Genre.LOOKUP and state.filters and len(chosen) >= _MAX_BEFORE_LOOKUPS:
+        if _is_last_resort(state) and len(chosen) >= _MAX_BEFORE_LAST_RESORT:
             continue
         claim = close(state)
         if claim.gist.isdisjoint(gist) and not facts.issuperset(conjuncts(claim.path)):
@@ -43,6 +46,11 @@ def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
             facts.update(conjuncts(claim.path))
             said.update(_themes(state).keys())
     return chosen
+
+
+def _is_last_resort(state: State) -> bool:
+    """Reading out a cell, or counting the rows, is for tables about which little else can be said."""
+    return genre_of(state) is (Genre.LOOKUP if state.filters else Genre.COUNT)
 
 
 def _themes(state: State) -> dict[Hashable, float]:
@@ -85,6 +93,8 @@ def _flaws(state: State, genre: Genre) -> Iterator[bool]:
         # A reader wants to know which row it was. A game is known as well by its opponent or its venue.
         is_named = state.module in ("hop", "and")
         yield not is_named
+        descriptors = scope.table.profile.descriptors
+        yield bool(descriptors) and column not in descriptors
         yield bool(scope.key) and (
             not is_named or (column is not scope.key and scope.table.profile.noun not in FIXTURES)
         )
@@ -98,8 +108,11 @@ def _flaws(state: State, genre: Genre) -> Iterator[bool]:
         part = state.before
         yield not part.column or (len(part.rows) == 2 and len(part.before.rows) > 7)
         if part.column and part.module == "filter_eq":
-            yield len(part.rows) < part.before.counts(part.column).max()
+            counts = part.before.counts(part.column)
+            yield bool(len(part.rows) < counts.max() or np.count_nonzero(counts == counts.max()) > 2)
+            yield part.column in scope.table.profile.descriptors  # It counts the table's layout.
     elif genre is Genre.COMPARATIVE:
         yield not scope.key
+        yield len(scope.table) > _LONG_TABLE  # Why these two?
     if column and genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE):
         yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)

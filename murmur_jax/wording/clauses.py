@@ -1,6 +1,7 @@
 """The forms that a clause takes, one for each genre of fact."""
 
 import dataclasses
+import re
 
 import inflection
 
@@ -108,6 +109,11 @@ class ClauseWriter:
         if isinstance(term, Rank) and not ranking.descending and aside == f" ({inflection.ordinalize(ranking.rank)})":
             # "Ranked first", not "had the best rank (1st)".
             predicate, aside = term.condition("eq", str(ranking.rank)), ""
+        # Where rows have no noun worth saying, the figure is the subject: "the highest price (707) was in 2007".
+        where = self._holding(cells)
+        is_unnamed = say.is_timeline or (say.noun == "entry" and not self._split_name(cells)[0])
+        if is_unnamed and aside and re.match(r"was (in|on|at|for) ", where.finite()) and not isinstance(term, Time):
+            return f"{scope}{term.extreme(ranking.descending, ranking.rank)}{aside} {term.was} {where.rest}"
         described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
         return scope + self._identify(described + aside, cells, predicate.finite() + aside)
 

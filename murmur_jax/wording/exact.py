@@ -8,7 +8,7 @@ from murmur_jax.data.table import Table
 from murmur_jax.errors import PathError
 from murmur_jax.logic.claims import has_gaps
 from murmur_jax.logic.executor import execute, select_rows
-from murmur_jax.logic.syntax import ALL_ROWS, Node
+from murmur_jax.logic.syntax import Node
 from murmur_jax.wording import figures
 from murmur_jax.wording.clauses import ClauseWriter
 from murmur_jax.wording.facts import Facts
@@ -23,7 +23,7 @@ def word_path(path: Node, table: Table, *, with_title: bool = False) -> str:
     writer, clauses = ClauseWriter(say, facts), []
     while facts:
         clauses.append(writer.next_clause())
-    text = "; ".join(clauses) + _caveat(path, say)
+    text = "; ".join(clauses) + (", ignoring missing values" if _skips_gaps(path, table) else "")
     if topic := say.take_topic():
         text = f"among the {say.nouns} {topic}, {text}"
     if not text.startswith(tuple(f"{name}{end}" for name in say.names for end in " ,;")):  # "iPod" stays so.
@@ -31,15 +31,13 @@ def word_path(path: Node, table: Table, *, with_title: bool = False) -> str:
     return figures.printable(text if text.endswith(".") else text + ".")
 
 
-def _caveat(path: Node, say: Phrases) -> str:
-    """Says so when rows were passed over for having no value, where that could change the answer."""
+def _skips_gaps(path: Node, table: Table) -> bool:
+    """Whether rows were passed over for having no value, where that could change the answer."""
     # A gap counts against a majority, which is true whatever the gap hides.
     is_majority = any(node.module.startswith("most_") for node in path.walk())
     counted = {node.args[0] for node in path.walk() if node.module in ("count", "only") and not is_majority}
-    labels = []
-    for node in path.walk():
-        if Ranking.of(node) or node.module in ("sum", "avg") or node in counted - {ALL_ROWS}:
-            term = say.term(node.args[1])
-            if has_gaps(select_rows(rows_of(node), say.table), term.column) and node.module != "filter_all":
-                labels.append(term.noun.removeprefix("number of "))
-    return f", leaving out {say.nouns} with no data on {' or '.join(dict.fromkeys(labels))}" if labels else ""
+    return any(
+        has_gaps(select_rows(rows_of(node), table), table.column(str(node.args[1])))
+        for node in path.walk()
+        if Ranking.of(node) or node.module in ("sum", "avg") or (node in counted and node.module.startswith("filter"))
+    )

@@ -35,7 +35,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
     if kind is Kind.DURATION:
         return literal
     if kind is not Kind.NUMBER:
-        return _date(kind, number)
+        return _date(kind, number, column.period if column else None)
     if role in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER, Role.RANK):
         is_ordinal = column and column.unit == cells.ORDINAL and role is Role.RANK and number == int(number)
         return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
@@ -72,10 +72,12 @@ def _with_unit(digits: str, column: Column | None) -> str:
     return digits + unit if unit in ("", "%", "‰") or unit.startswith("°") else f"{digits} {unit}"
 
 
-def _date(kind: Kind, number: Decimal) -> str:
+def _date(kind: Kind, number: Decimal, period: str | None) -> str:
     when = cells.moment(number)
     month = cells.MONTHS[when.month - 1]
-    if kind is not Kind.DATE:
-        return f"{month} {when.year}" if kind is Kind.MONTH else f"{when.day} {month}"
+    if kind is Kind.DAY:
+        return f"{when.day} {month}"
+    if period in ("month", "year") and when.day == 1:
+        return str(when.year) if (period, when.month) == ("year", 1) else f"{month} {when.year}"
     clock = when.time().isoformat().removesuffix(":00")
     return f"{when.day} {month} {when.year}" + ("" if clock == "00:00" else f" at {clock}")

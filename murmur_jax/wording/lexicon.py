@@ -63,11 +63,12 @@ MASS = re.compile(
 
 # Headers that name a quantity by themselves. Others, such as a party's name over its votes, get "figure".
 QUANTITIES = re.compile(
-    r".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|th|ing|ght|ude|ee|ic|ate|ice|ize|ue|ume|put|out|over|ost)|"
+    r".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|th|ght|ude|ee|ic|ate|ice|ize|ue|ume|put|out|over|ost)|"
     rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|income|"
     r"profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|span|"
     r"yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
-    r"rainfall|energy|period|year|round|week|pick|seed|par|grade|mark|discount|tip|wage|limit|peak|order|roll"
+    r"rainfall|energy|period|year|round|week|pick|seed|par|grade|mark|discount|tip|wage|limit|peak|order|roll|bill|"
+    r"rating|spending|funding|reading|ranking|standing"
 )
 
 # (highest, lowest, higher, lower), by the header's head noun.
@@ -159,6 +160,7 @@ VENUE = re.compile(
     r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I
 )
 COMPASS = re.compile(r"(north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam", re.I)
+FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
 SIDES = {r"h|home": "at home", r"a|away": "away", r"n|neutral": "at a neutral venue"}
 DEMONYM = re.compile(
     r".*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|"

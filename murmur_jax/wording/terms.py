@@ -40,10 +40,14 @@ class Term:
         header = parse_header(column.name)
         self.column, self.key, self.head = column, header.key, header.head
         self.role, self.row_noun = table.profile.roles[column], table.profile.noun
-        self.rows_have_names = table.profile.key is not None
+        self.is_descriptor = column in table.profile.descriptors
         self.has_opponent = any(re.match(r"oppo|rival|vs|versus", other.name, re.I) for other in table.columns)
         self.is_row_name = column is table.profile.key
         self.label = header.label
+        # Among headers in lower case, a capital marks a name.
+        if column.name.istitle() and any(other.name.isalpha() and other.name.islower() for other in table.columns):
+            is_name = column.name.isalpha() and column.kind is Kind.NUMBER and not is_plural(header.head)
+            self.label = column.name if is_name and not lexicon.QUANTITIES.fullmatch(self.key) else header.label
         if header.label.lower() == header.key and (renamed := look_up(lexicon.RENAMED, header.key)):
             is_fitting = header.key not in ("loss", "home", "away", "visitor") or self.role in (
                 Role.CATEGORY,
@@ -255,7 +259,7 @@ class Time(Term):
         return f"{self.label} {shown}" if self.role is Role.SEQUENCE else shown
 
     def preposition(self, test: str = "eq") -> str:
-        is_day = self.column.kind in (Kind.DATE, Kind.DAY) and test != "contains"
+        is_day = self.column.period in ("date", "time") and test != "contains"
         return "on" if is_day or self.key == "day" else "at" if self.key in ("pick", "overall", "step") else "in"
 
     def condition(self, test: str, shown: str) -> Predicate:
@@ -319,6 +323,10 @@ class Label(Term):
             place = f"the {shown}" if takes_the and " the {}" not in relation.rest else shown
             rest = re.sub(r"(?i)\{\} (\w+)$", lambda m: "{}" if shown.lower().endswith(m[1]) else m[0], relation.rest)
             return Predicate(relation.verb, rest.replace("{}", place))
+        if shown.lower() in lexicon.FLAGS and self.role is Role.CATEGORY:
+            return Predicate("be", f"marked “{shown}” for “{self.label}”")
+        if self.key in ("sex", "gender") and shown.lower() in ("male", "female"):
+            return Predicate("be", shown.lower())
         if test == "contains" or not self.is_noun:
             return super().condition("contains", shown)
         if self.role is Role.IDENTIFIER:
@@ -329,7 +337,7 @@ class Label(Term):
             is_verdict
             or is_participle(shown.lower())
             or (len(shown) < 3 and shown.islower())
-            or shown.lower() in ("yes", "no", "true", "false", "none", "other")
+            or shown.lower() in ("none", "other")
         ):
             return Predicate("had", f"the {self.label} “{shown}”", self._says(f"“{shown}”"))
         return Predicate("had", f"{shown} as the {self.label}", self._says(shown))
@@ -369,12 +377,7 @@ class Label(Term):
         if self.key == "team" and self.row_noun in FIXTURES and self.has_opponent:
             return None  # Here "team" is not the other side.
         relation = look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
-        if (
-            not self.rows_have_names
-            and self.row_noun == "entry"
-            and self.key
-            in ("country", "name", "player", "company", "team", "model", "nation", "product", "state", "city")
-        ):
+        if self.is_descriptor and self.row_noun == "entry":
             return Predicate("be", "for {}")
         if relation and test == "contains" and CREDIT_HEADERS.fullmatch(self.key):
             shared = relation.rest.replace(" leading in", " leading or tied for the lead in").replace(
@@ -388,7 +391,7 @@ def term_for(column: Column, table: Table) -> Term:
     role, header = table.profile.roles[column], parse_header(column.name)
     if role in (Role.TIME, Role.SEQUENCE) or column.kind in (Kind.DATE, Kind.MONTH, Kind.DAY):
         return Time(column, table)
-    if column.kind is Kind.TEXT or role is Role.IDENTIFIER:
+    if column.kind is Kind.TEXT or role in (Role.IDENTIFIER, Role.CATEGORY):
         return Label(column, table)
     if role is Role.RANK:
         return Rank(column, table)
@@ -400,7 +403,9 @@ def term_for(column: Column, table: Table) -> Term:
         if (
             not counted
             and is_plural_noun
-            and not re.search(r"^all |average|mean|median|maximum|minimum|share|rate|/", header.key)
+            and not re.search(
+                r"^all |goods|services|activities|average|mean|median|maximum|minimum|share|rate|/", header.key
+            )
         ):
             counted = Predicate("had", header.label)
         may_be_fractional = (
