@@ -27,6 +27,7 @@ from tasks import gold_paths, sources
 from tasks.saliency_data import MAX_STEPS, Choice, examples
 
 _PERTURBATIONS = 8  # Stored for each gold step; a batch draws one.
+_LENGTH_STEP = 32
 PADDING, GOLD, PERTURBED, RIVAL = range(4)
 
 
@@ -45,6 +46,7 @@ class Examples(NamedTuple):
     rows: Any  # The scorer's batch, whose `options` line up with the two arrays below.
     labels: Int[np.ndarray, "paths options"]
     steps: Int[np.ndarray, "paths options"]
+    lengths: Int[np.ndarray, " paths"]  # Tokens in the longest text.
 
 
 def saliency_job(config: SaliencyConfig) -> Job:
@@ -104,12 +106,18 @@ def _ranking_loss(logits: Float[Array, "paths options"], batch: Examples) -> Flo
     return -jnp.mean(log_shares, where=in_step & is_gold[:, None, :])
 
 
+def _draw_paths(lengths: np.ndarray, config: SaliencyConfig, step: int) -> np.ndarray:
+    """An epoch is shuffled, then batched by length so that little of a batch is padding."""
+    batches = max(1, len(lengths) // config.batch_size)
+    rng = np.random.default_rng([config.seed, step // batches])
+    order = np.resize(rng.permutation(len(lengths)), batches * config.batch_size)
+    order = order[np.argsort(-(-lengths[order] // _LENGTH_STEP), kind="stable")]
+    return order.reshape(batches, -1)[rng.permutation(batches)[step % batches]]
+
+
 def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
     """The step's paths, each with its gold steps, one perturbation of each, and a sample of its rivals."""
-    size = len(data.labels)
-    epochs, offsets = np.divmod(step * config.batch_size + np.arange(config.batch_size), size)
-    orders = {epoch: np.random.default_rng([config.seed, epoch]).permutation(size) for epoch in set(epochs.tolist())}
-    paths = np.array([orders[epoch][offset] for epoch, offset in zip(epochs.tolist(), offsets, strict=True)])
+    paths = _draw_paths(data.lengths, config, step)
     batch: Examples = jax.tree.map(lambda array: array[paths], data)
 
     noise = np.random.default_rng([config.seed, step, 1]).random(batch.labels.shape)
@@ -122,9 +130,9 @@ def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
     def keep(array: np.ndarray) -> np.ndarray:
         return array[np.arange(len(paths))[:, None], kept]
 
-    return Examples(
-        batch.rows._replace(options=jax.tree.map(keep, batch.rows.options)), keep(labels), keep(batch.steps)
-    )
+    rows = batch.rows._replace(options=jax.tree.map(keep, batch.rows.options))
+    length = -(-int(batch.lengths.max()) // _LENGTH_STEP) * _LENGTH_STEP
+    return Examples(rows.cut_to(length), keep(labels), keep(batch.steps), batch.lengths)
 
 
 def materialise(tables: list[sources.GoldTable], config: SaliencyConfig, max_paths: int) -> Examples:
@@ -162,7 +170,7 @@ def _encode_table(table: sources.GoldTable, config: SaliencyConfig) -> list[Exam
         ]
         labels[: len(marks)], steps[: len(marks)] = np.transpose(marks)
         row = _packer(config.model).pack_example(example._replace(choices=choices).request(), size, MAX_STEPS)
-        encoded.append(Examples(row, labels, steps))
+        encoded.append(Examples(row, labels, steps, np.asarray(row.length)))
     return encoded
 
 

@@ -45,7 +45,8 @@ FIXTURES = _words("game match fight final")
 _THINGS = PEOPLE | _words(
     "name title nation country team club school institution university company airline model system method "
     "song film album episode ship station county province state city town municipality district region "
-    "tournament competition race event manager channel firm product item store branch couple language building run major"
+    "tournament competition race event manager"
+    " channel firm product item store branch couple language building run major"
 )
 # A column with one of these heads describes its row, even when every row has its own value.
 _ATTRIBUTES = _words(

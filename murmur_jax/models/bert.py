@@ -49,6 +49,11 @@ def layer_norm(config: BertConfig, rngs: nnx.Rngs) -> nnx.LayerNorm:
     return nnx.LayerNorm(config.hidden_size, epsilon=config.layer_norm_eps, use_fast_variance=False, rngs=rngs)
 
 
+def _gelu(x: Float[Array, "..."]) -> Float[Array, "..."]:
+    """The exact GELU. `jax.nn.gelu` computes it with erfc, which takes three times as long on a CPU."""
+    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+
+
 class BertLayer(nnx.Module):
     def __init__(self, config: BertConfig, rngs: nnx.Rngs) -> None:
         dim = config.hidden_size
@@ -81,7 +86,7 @@ class BertLayer(nnx.Module):
         weights = jax.nn.softmax(jnp.where(mask[..., None, :, :], logits, -1e9))
         attended = jnp.einsum("...hqk,...khd->...qhd", weights, memory.values, precision=PRECISION)
         x = self.attention_norm(x + self.attention_out(attended.reshape(x.shape)))
-        return self.output_norm(x + self.down(jax.nn.gelu(self.up(x), approximate=False)))
+        return self.output_norm(x + self.down(_gelu(self.up(x))))
 
 
 class Bert(nnx.Module):

@@ -21,6 +21,14 @@ _OPTIONS_PER_ROW = 16
 class PairBatch(NamedTuple):
     options: Int[Array, "*batch options length"]  # The table, then the path; negative ids mark the path.
 
+    @property
+    def length(self) -> int:
+        """Tokens in the longest pair."""
+        return int((self.options != 0).sum(axis=-1).max())
+
+    def cut_to(self, length: int) -> "PairBatch":
+        return PairBatch(self.options[..., :length])
+
 
 class CrossEncoder(nnx.Module):
     def __init__(self, config: BertConfig, rngs: nnx.Rngs) -> None:

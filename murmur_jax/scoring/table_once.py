@@ -31,6 +31,14 @@ class SaliencyBatch(NamedTuple):
     stem: Steps  # The steps already taken, shared by the options.
     options: Steps
 
+    @property
+    def length(self) -> int:
+        """Tokens in the longest table."""
+        return int((self.table != 0).sum(axis=-1).max())
+
+    def cut_to(self, length: int) -> "SaliencyBatch":
+        return self._replace(table=self.table[..., :length])
+
 
 class StepHead(nnx.Module):
     """The weights that BERT lacks: those that make a step one token, and one that scores it."""
