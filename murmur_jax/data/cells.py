@@ -4,6 +4,7 @@ import datetime
 import enum
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ _MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
 } | {"sept": 9}
 
+_UNTIDY = re.compile(r"[\t-\r\x1c-\x1f]| [ \0]|\0 ")
 _MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
 _SIGN = r"[-+−–]"
 _NUMBER = re.compile(
@@ -99,12 +101,23 @@ _DATES = [
         rf"{_YEAR}-(?P<month>\d\d)",
     )
 ]
+# A quick way past text such as "Item 12": a value has a digit near its start, or begins with a month or a weekday.
+MAY_BE_ORDERED = re.compile(
+    rf"(?i)\W*(?:t|[a-z]{{1,2}}\s?[{CURRENCIES}]|usd|eur|gbp|chf|jpy)?\W*\d|{_WEEKDAY}(?:\d|{'|'.join(_MONTH_NUMBERS)})"
+)
 NUMERIC_DATE = re.compile(rf"(?P<first>\d\d?)\s?[-/.]\s?(?P<next>\d\d?)\s?[-/.]\s?{_YEAR}{_CLOCK}")
 
 
 def tidy(text: str) -> str:
     """The text on one line, composed, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def tidy_all(texts: Iterable[str]) -> list[str]:
+    """`tidy` for each text. Most columns need nothing done, which one search shows."""
+    texts = list(texts)
+    joined = "\0".join(["", *texts, ""])
+    return texts if joined.isascii() and not _UNTIDY.search(joined) else [tidy(text) for text in texts]
 
 
 def fold(text: str) -> str:

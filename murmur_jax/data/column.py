@@ -16,6 +16,7 @@ from murmur_jax.data.cells import Dialect, Kind, Reading
 MISSING = -1
 _ORDERED_SHARE = 0.6  # Of the filled cells, this many must be of one kind to make the column so.
 _PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
+_VERSION_HEADER = re.compile(r"(\b|_)(version|ver)$", re.I)
 _CLOCK_HEADER = re.compile(r"length|duration|run\s?time|running|elapsed|lap|pace", re.I)
 
 
@@ -66,6 +67,10 @@ class Column:
         return "year" if all(cells.moment(number).month == 1 for number in self.numbers) else "month"
 
     @functools.cached_property
+    def _exact_numbers(self) -> NDArray[np.object_]:
+        return np.array([Decimal(repr(number)) for number in self.numbers.tolist()], object)
+
+    @functools.cached_property
     def _text_levels(self) -> dict[str, int]:
         first = len(self.numbers)
         return {cells.fold(text): level for level, text in enumerate(self.texts[first:], first)}
@@ -92,11 +97,10 @@ class Column:
 
     def total(self, codes: NDArray[np.int32]) -> Decimal:
         """The sum of ordered cells, exact in decimal and so the same in any order."""
-        numbers = self.numbers[codes]
         if self.decimals is None:
-            return sum(map(cells.exact, np.sort(numbers).tolist()), Decimal(0))
+            return sum(self._exact_numbers[np.sort(codes)], Decimal(0))
         # Two limbs keep the int64 sums from overflowing.
-        high, low = np.divmod(np.rint(numbers * 10**self.decimals).astype(np.int64), 1 << 26)
+        high, low = np.divmod(np.rint(self.numbers[codes] * 10**self.decimals).astype(np.int64), 1 << 26)
         return Decimal((int(high.sum()) << 26) + int(low.sum())).scaleb(-self.decimals)
 
 
@@ -113,14 +117,14 @@ def read_literal(literal: str, kind: Kind) -> Decimal | None:
 
 def build_column(name: str, source: Sequence[str], dialect: Dialect) -> tuple[Column, str | None]:
     """Types a column from its texts. Also returns a note, when the result may surprise."""
-    places: dict[str, int] = {}
-    spelling_of_row = np.fromiter((places.setdefault(text, len(places)) for text in source), np.int32, len(source))
-    spellings = [cells.tidy(text) for text in places]
+    places = {text: place for place, text in enumerate(dict.fromkeys(source))}
+    spelling_of_row = np.fromiter(map(places.__getitem__, source), np.int32, len(source))
+    spellings = cells.tidy_all(places)
     if re.search(r"date|day", name, re.I) and all(not text or _PACKED_DATE.fullmatch(text) for text in spellings):
         spellings = [_PACKED_DATE.sub(r"\1-\2-\3", text) for text in spellings]
     note = None
-    if (numbers := _plain_numbers(spellings, dialect.decimal)) is not None:
-        kind, unit = Kind.NUMBER, ""
+    if not _VERSION_HEADER.search(name) and (plain := _plain_numbers(spellings, dialect.decimal)):
+        kind, (unit, numbers) = Kind.NUMBER, plain
     else:
         kind, unit, numbers, note = _read_spellings(name, spellings, np.bincount(spelling_of_row), dialect)
 
@@ -149,14 +153,20 @@ def _plainness(spelling: str) -> tuple[bool, str]:
     return not spelling.isupper(), spelling.swapcase()
 
 
-def _plain_numbers(spellings: list[str], decimal: str) -> NDArray[np.float64] | None:
-    """The common case in one pass: nothing but bare numbers and empty cells."""
-    number = rf"-?+(?:0|[1-9]\d{{0,14}}+)(?:{re.escape(decimal)}\d++)?+"
+def _plain_numbers(spellings: list[str], decimal: str) -> tuple[str, NDArray[np.float64]] | None:
+    """The common case in one pass: numbers in the same dress, and empty cells. Returns the unit too."""
+    first = next(filter(None, spellings), "")
+    before, after = first[:1] if first[:1] in cells.CURRENCIES else "", "%" if first.endswith("%") else ""
+    group = "," if decimal == "." else "."
+    whole = rf"0|[1-9]\d{{0,2}}+(?:[{group}]\d{{3}}){{1,4}}+|[1-9]\d{{0,14}}+"
+    cell = rf"(?:-?+{re.escape(before)}(?:{whole})(?:[{decimal}]\d++)?+{after})?+"
     lines = "\n".join(spellings)
-    if not lines.strip() or not re.fullmatch(rf"(?:{number})?+(?:\n(?:{number})?+)*+", lines, re.ASCII):
+    if not first or (before and after) or not re.fullmatch(rf"{cell}(?:\n{cell})*+", lines, re.ASCII):
         return None
-    # Adding zero turns -0.0 into 0.0.
-    return np.array([text or "nan" for text in lines.replace(",", ".").split("\n")], np.float64) + 0.0
+    for mark in (before, after, group):
+        lines = lines.replace(mark, "")
+    texts = [text or "nan" for text in lines.replace(",", ".").split("\n")]
+    return before + after, np.array(texts, np.float64) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 def _read_spellings(
@@ -166,8 +176,8 @@ def _read_spellings(
     as_text = Kind.TEXT, "", np.full(len(spellings), np.nan)
     filled = [text.lower() not in cells.GAPS_AMONG_NUMBERS for text in spellings]
     enough = max(1, _ORDERED_SHARE * rows_per_spelling[filled].sum())
-    has_digit = [any(map(str.isdigit, text[:24])) for text in spellings]
-    if rows_per_spelling[has_digit].sum() < enough:
+    may_be_ordered = [bool(cells.MAY_BE_ORDERED.match(text)) for text in spellings]
+    if rows_per_spelling[may_be_ordered].sum() < enough:
         return *as_text, None
     if dialect.day_first is None and (dates := [*filter(None, map(cells.NUMERIC_DATE.fullmatch, spellings))]):
         day_first, month_first = (any(int(date[part]) > 12 for date in dates) for part in ("first", "next"))
@@ -201,7 +211,7 @@ def _read_spellings(
 
 def _only_looks_ordered(name: str, kind: Kind, kept: dict[str, Reading], strays: list[str]) -> bool:
     if kind is Kind.NUMBER:  # Codes such as 02134 among 90418, or versions, where 1.10 is not 1.1.
-        return any(map(str.isdigit, strays)) or bool(re.search(r"\b(version|release|ver)$", name, re.I))
+        return any(map(str.isdigit, strays)) or bool(_VERSION_HEADER.search(name))
     if kind is Kind.DURATION:  # 13:05 may be a time of day.
         may_be_clock = all(re.fullmatch(r"([01]?\d|2[0-3])(:\d\d){1,2}", text) for text in kept)
         return may_be_clock and not _CLOCK_HEADER.search(name)

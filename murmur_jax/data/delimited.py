@@ -7,6 +7,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from murmur_jax.data import cells
@@ -15,6 +16,8 @@ from murmur_jax.errors import ReadError
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_LINES = 200
+_SAMPLE_CELLS = 2_000
+_HAS_MARK = re.compile(r"[.,]\d")
 _FOOTNOTE = re.compile(r"(sources?|notes?|data|generated|exported|printed|updated)\b|[*†‡#©]|\(?\d\)|\[\d\]", re.I)
 _EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
@@ -193,7 +196,7 @@ def _square(header: list[str], body: list[_Line]) -> tuple[list[str], list[list[
 
 def _find_decimal_marks(rows: list[list[str]], delimiter: str) -> list[DecimalMark]:
     """The mark that each column's numbers prove, or else the file's. Only `1,234` and `1.234` read both ways."""
-    evidence = [_weigh_marks(row[at] for row in rows) for at in range(len(rows[0]))]
+    evidence = [_weigh_marks(map(itemgetter(at), rows)) for at in range(len(rows[0]))]
     leads = [lead for lead, _ in evidence]
     ambiguous = [text for lead, texts in evidence if not lead for text in texts]
     if ambiguous and not any(leads) and delimiter == ";":
@@ -209,7 +212,7 @@ def _find_decimal_marks(rows: list[list[str]], delimiter: str) -> list[DecimalMa
 def _weigh_marks(texts: Iterable[str]) -> tuple[int, list[str]]:
     """How many more cells need a decimal comma than a decimal point, and the cells that fit both."""
     lead, ambiguous = 0, []
-    for text in map(cells.tidy, itertools.islice((text for text in texts if "." in text or "," in text), 2_000)):
+    for text in map(cells.tidy, itertools.islice(filter(_HAS_MARK.search, texts), _SAMPLE_CELLS)):
         with_comma, with_point = (cells.read_number(text, mark) is not None for mark in ",.")
         lead += with_comma - with_point
         if with_comma and with_point and _EITHER_MARK.fullmatch(text):

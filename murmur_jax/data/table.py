@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import functools
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Literal
 
 from murmur_jax.data import cells
@@ -52,7 +53,7 @@ class Table:
         ]
 
         def typed(kept: Sequence[Sequence[str]]) -> tuple[tuple[Column, ...], list[str]]:
-            built = [build_column(name, [row[at] for row in kept], dialects[at]) for at, name in enumerate(names)]
+            built = [build_column(name, list(map(itemgetter(at), kept)), dialects[at]) for at, name in enumerate(names)]
             notes = [f"column {column.name!r} {note}" for column, note in built if note]
             return tuple(column for column, _ in built), notes
 

@@ -32,6 +32,7 @@ _MAX_FILTERS = 2
 _MAX_VALUES = 8  # per column, commonest first
 _MAX_NAMED_ROWS = 20
 _MAX_LONERS = 4
+_MAX_TIE = 10
 _MIN_GROUP = 3  # "The highest of two" or "both" says little about a subset.
 _CLEAR_MAJORITY = 0.6  # "Most are above the median" is no news.
 
@@ -244,7 +245,7 @@ def lookups(state: State) -> Arguments:
         yield from ((column.name,) for column in _labels(state))
     elif state.type is Type.ROW:
         # A tie is told through the key. One that most rows share, or on a date, is no ranking.
-        is_ranking = 2 * len(state.rows) <= len(state.before.rows) and state.column not in _columns(
+        is_ranking = len(state.rows) <= min(_MAX_TIE, len(state.before.rows) / 2) and state.column not in _columns(
             state.before, *TIMELINES
         )
         yield from ((column.name,) for column in _labels(state) if column is state.scope.key and is_ranking)

@@ -58,7 +58,7 @@ def resolve(arg: Node | str, wanted: Type, module: Module, table: Table) -> Any:
 
 def evidence(path: Node, table: Table) -> list[tuple[int, int]]:
     """The (row, column) of each cell that the path selects, reads or adds up."""
-    used: dict[int, list[Rows]] = {}
+    used: list[tuple[int, Rows]] = []
     for node in set(path.walk()) - {ALL_ROWS}:
         module = module_of(node)
         if Type.COLUMN not in module.inputs:
@@ -74,5 +74,7 @@ def evidence(path: Node, table: Table) -> list[tuple[int, int]]:
         else:
             rows = select_rows(node.args[0], table)
             rows = rows[column.codes[rows] >= 0]
-        used.setdefault(table.columns.index(column), []).append(rows)
-    return sorted((row, at) for at, parts in used.items() for row in np.unique(np.concatenate(parts)).tolist())
+        used.append((table.columns.index(column), rows))
+    width = len(table.columns)
+    flat = np.unique(np.concatenate([np.empty(0, np.intp), *(rows * width + at for at, rows in used)]))
+    return list(zip((flat // width).tolist(), (flat % width).tolist(), strict=True))
