@@ -47,7 +47,7 @@ def _words(text: str) -> set[str]:
 def _own_vocabulary() -> frozenset[str]:
     """Every word in the rules of wording, which know no table."""
     package = importlib.resources.files("murmur_jax")
-    files = [*(package / "wording").iterdir(), package / "data" / "headers.py", package / "data" / "roles.py"]
+    files = [*(package / "wording").iterdir(), package / "data" / "headers.py", package / "data" / "profile.py"]
     text = " ".join(file.read_text(encoding="utf-8") for file in files if file.name.endswith(".py"))
     return frozenset(_words(re.sub(r'"""[\s\S]*?"""|# .*', "", text)) | _words(" ".join(cells.MONTHS)))
 

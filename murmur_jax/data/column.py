@@ -17,7 +17,9 @@ MISSING = -1
 _ORDERED_SHARE = 0.6  # Of the filled cells, this many must be of one kind to make the column so.
 _PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 _VERSION_HEADER = re.compile(r"(\b|_)(version|ver)$", re.I)
-_CLOCK_HEADER = re.compile(r"length|duration|run\s?time|running|elapsed|lap|pace", re.I)
+_CLOCK_HEADER = re.compile(
+    r"length|duration|run\s?time|running|elapsed|lap|pace|(finish|race|chip|net|total|best)\w* time", re.I
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,6 +67,12 @@ class Column:
         if len(self.numbers) < 4 or any(cells.moment(number).day != 1 for number in self.numbers):
             return "date"
         return "year" if all(cells.moment(number).month == 1 for number in self.numbers) else "month"
+
+    @functools.cached_property
+    def has_cents(self) -> bool:
+        """Whether its numbers are written with two decimals or none, never one."""
+        is_money = self.unit[-1:] in tuple(cells.CURRENCIES)
+        return is_money or (self.decimals in (1, 2) and all(re.search(r"\d[.,]\d\d$", t) for t in self.texts[:50]))
 
     @functools.cached_property
     def _exact_numbers(self) -> NDArray[np.object_]:

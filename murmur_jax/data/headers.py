@@ -54,7 +54,20 @@ _UNIT = re.compile(
 )
 _PLAIN_UNITS = re.compile(r"%|usd|eur|gbp|km2?|kg|(?-i:g)|mm|cm|ms|mph|[km]hz|[kmg]wh?|[mg]b", re.I)
 _UNCOUNTED = frozenset(
-    ["status", "class", "series", "gross", "loss", "census", "bonus", "radius", "mass", "chassis", "progress"]
+    [
+        "status",
+        "class",
+        "series",
+        "gross",
+        "loss",
+        "census",
+        "bonus",
+        "radius",
+        "mass",
+        "chassis",
+        "progress",
+        "species",
+    ]
 )
 
 
@@ -71,12 +84,15 @@ class Header(NamedTuple):
     @property
     def head(self) -> str:
         """The noun that the label is about: "goals" in "goals against", "date" in "date of birth"."""
-        words = re.findall(
-            r"[^\W\d_]+(?:'s)?", re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0]
-        )
+        front = re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0]
+        words = re.findall(r"[^\W\d_]+(?:'s)?", front)
         while len(words) > 1 and is_participle(words[-1]):
             words.pop()
         return words[-1] if words else ""
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def is_participle(word: str) -> bool:

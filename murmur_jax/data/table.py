@@ -9,7 +9,7 @@ from typing import Literal
 
 from murmur_jax.data import cells
 from murmur_jax.data.column import Column, build_column
-from murmur_jax.data.roles import Profile, profile
+from murmur_jax.data.profile import Profile, profile
 from murmur_jax.data.summary_rows import find_summary_rows
 from murmur_jax.errors import PathError, ReadError, did_you_mean
 

@@ -16,7 +16,7 @@ from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 from murmur_jax.data.headers import parse_header
-from murmur_jax.data.roles import Role
+from murmur_jax.data.roles import MEASURES, TIMELINES, Role
 from murmur_jax.logic import operations
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
@@ -24,8 +24,6 @@ from murmur_jax.logic.values import Type
 
 Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows the state's own path.
 
-MEASURES = (Role.AMOUNT, Role.MEASURE)
-TIMELINES = (Role.TIME, Role.SEQUENCE)
 ORDERED = (*MEASURES, *TIMELINES, Role.RANK)
 _AVERAGED = re.compile(r"\b(average|mean|median)\b")
 _MAX_FILTERS = 2

@@ -80,12 +80,13 @@ def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
         whole_digits = value.number.adjusted() + 1
         # Three digits, but no fewer than tell apart the cells of a column such as 24.43 and 24.89.
         own_places = min(2, value.column.decimals or 0) if value.column and whole_digits < 4 else 0
-        place = Decimal(1).scaleb(-max(own_places, 3 - whole_digits))
+        places = max(own_places, 3 - whole_digits)
+        places += places == 1 and bool(value.column and value.column.has_cents)
+        place = Decimal(1).scaleb(-places)
         written_places = len(value.text.partition(".")[2])
         is_long = written_places > (2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits))
         if is_long and (rounded := values.round_to(value.number, place)) != value.number:
             whole, _, fraction = cells.plain_text(value.kind, rounded).partition(".")
-            places = -place.adjusted()
             return call("round_eq", path, f"{whole}.{fraction:0<{places}}" if places else whole)
     return call("eq", path, value.text)
 

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from murmur_jax.data.roles import Role
+from murmur_jax.data.roles import MEASURES, Role
 from murmur_jax.logic import candidates, operations
-from murmur_jax.logic.candidates import MEASURES, ORDERED, Arguments
+from murmur_jax.logic.candidates import ORDERED, Arguments
 from murmur_jax.logic.state import State
 from murmur_jax.logic.values import Result, Type
 

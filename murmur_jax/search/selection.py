@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from murmur_jax.data.roles import FIXTURES, Role, is_better_low
-from murmur_jax.logic.candidates import MEASURES
+from murmur_jax.data.profile import FIXTURES
+from murmur_jax.data.roles import MEASURES, Role, is_better_low
 from murmur_jax.logic.claims import Claim, Genre, close, genre_of
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
@@ -81,38 +81,49 @@ def _informativeness(state: State) -> float:
     scope = state.scope
     main_measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), None)
     emphasis = _MAIN_MEASURE if main_measure and any(step.column is main_measure for step in state.steps()) else 1.0
-    return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** sum(_flaws(state, genre))
+    return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** sum(map(bool, _flaws(state, genre)))
 
 
-def _flaws(state: State, genre: Genre) -> Iterator[bool]:
-    """The ways in which a true statement can be dull."""
+def _flaws(state: State, genre: Genre) -> Iterator[object]:
+    """For each way in which a true statement can be dull, whether this one is."""
     scope, column = state.scope, state.column
     # A bound that the search made up, as in "more than 300", tells less than zero or a value of the table's own.
     yield any(re.search("_(greater|less)", step.module) and step.argument != "0" for step in state.steps())
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL, Genre.UNIQUE):
-        # A reader wants to know which row it was. A game is known as well by its opponent or its venue.
-        is_named = state.module in ("hop", "and")
-        yield not is_named
-        descriptors = scope.table.profile.descriptors
-        yield bool(descriptors) and column not in descriptors
-        yield bool(scope.key) and (
-            not is_named or (column is not scope.key and scope.table.profile.noun not in FIXTURES)
-        )
+        yield from _naming_flaws(state)
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL):
-        ranking = state.before if state.before.type is Type.ROW else state
-        assert ranking.column
-        role, descending = scope.roles[ranking.column], ranking.module.endswith("max")
-        yield role is Role.SEQUENCE or (role is Role.TIME and ranking.column is scope.key)
-        yield descending and (role in (Role.RANK, Role.SEQUENCE) or is_better_low(ranking.column))
-    elif genre is Genre.COUNT:
-        part = state.before
-        yield not part.column or (len(part.rows) == 2 and len(part.before.rows) > 7)
-        if part.column and part.module == "filter_eq":
-            counts = part.before.counts(part.column)
-            yield bool(len(part.rows) < counts.max() or np.count_nonzero(counts == counts.max()) > 2)
-            yield part.column in scope.table.profile.descriptors  # It counts the table's layout.
-    elif genre is Genre.COMPARATIVE:
-        yield not scope.key
-        yield len(scope.table) > _LONG_TABLE  # Why these two?
-    if column and genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE):
+        yield from _ranking_flaws(state.before if state.before.type is Type.ROW else state)
+    if genre is Genre.COUNT:
+        yield from _count_flaws(state.before)
+    if genre is Genre.COMPARATIVE:  # Why these two rows?
+        yield from (not scope.key, len(scope.table) > _LONG_TABLE)
+    # These tell how the table is laid out, not what it found.
+    if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
+        yield state.filters[-1].column in scope.table.profile.descriptors
+    if genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE) and column:
         yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)
+
+
+def _naming_flaws(state: State) -> Iterator[object]:
+    """A reader wants to know which row it was. A game is known as well by its opponent or its venue."""
+    profile, is_named = state.scope.table.profile, state.module in ("hop", "and")
+    yield not is_named
+    if profile.key:
+        yield not is_named or (state.column is not profile.key and profile.noun not in FIXTURES)
+    elif profile.descriptors:
+        yield state.column not in profile.descriptors
+
+
+def _ranking_flaws(ranking: State) -> Iterator[object]:
+    assert ranking.column
+    role = ranking.scope.roles[ranking.column]
+    yield role is Role.SEQUENCE or (role is Role.TIME and ranking.column is ranking.scope.key)
+    is_worst = role in (Role.RANK, Role.SEQUENCE) or is_better_low(ranking.column)
+    yield ranking.module.endswith("max") and is_worst
+
+
+def _count_flaws(part: State) -> Iterator[object]:
+    yield not part.column or (len(part.rows) == 2 and len(part.before.rows) > 7)
+    if part.column and part.module == "filter_eq":  # Only the commonest value stands out.
+        counts = part.before.counts(part.column)
+        yield len(part.rows) < counts.max() or np.count_nonzero(counts == counts.max()) > 2

@@ -6,13 +6,15 @@ import re
 import inflection
 
 from murmur_jax.data.cells import Kind
+from murmur_jax.data.profile import ENTRY
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.wording import english, figures
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.facts import Facts, Stated, as_figure
 from murmur_jax.wording.phrases import Phrases, Ranking, rows_of
-from murmur_jax.wording.terms import Count, Rank, Term, Time
+from murmur_jax.wording.terms import Count, Rank, Term
+from murmur_jax.wording.times import Time
 
 Cells = list[tuple[str, Stated]]  # Columns, and what one row holds in them.
 
@@ -104,14 +106,14 @@ class ClauseWriter:
 
     def _leader(self, top: Node, ranking: Ranking, cells: Cells) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
-        (predicate, adjective), noun = say.degree(ranking), "one" if scope else say.noun
+        (predicate, adjective), noun = say.superlative(ranking), "one" if scope else say.noun
         aside = self._aside(_ranked_value(top), term)
         if isinstance(term, Rank) and not ranking.descending and aside == f" ({inflection.ordinalize(ranking.rank)})":
             # "Ranked first", not "had the best rank (1st)".
             predicate, aside = term.condition("eq", str(ranking.rank)), ""
         # Where rows have no noun worth saying, the figure is the subject: "the highest price (707) was in 2007".
         where = self._holding(cells)
-        is_unnamed = say.is_timeline or (say.noun == "entry" and not self._split_name(cells)[0])
+        is_unnamed = say.is_timeline or (say.noun == ENTRY and not self._split_name(cells)[0])
         if is_unnamed and aside and re.match(r"was (in|on|at|for) ", where.finite()) and not isinstance(term, Time):
             return f"{scope}{term.extreme(ranking.descending, ranking.rank)}{aside} {term.was} {where.rest}"
         described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
@@ -121,7 +123,7 @@ class ClauseWriter:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         names = [say.row(call("filter_eq", ALL_ROWS, *member)) for member in self.facts.take_members(top, size)]
         subject = english.join(names) or f"{english.opening_cardinal(size)} {say.nouns}"
-        verb, place, _ = say.degree(ranking).predicate
+        verb, place, _ = say.superlative(ranking).predicate
         claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
         return f"{scope}{subject} {claim}{self._aside(_ranked_value(top), term)}"
 
@@ -204,7 +206,7 @@ class ClauseWriter:
             return (
                 f"{scope}{first} {term.comparative(greater, gap).finite()}{first_figure} than {second}{second_figure}"
             )
-        higher, when = f"{gap} {term.comparative_adjective(greater)}".strip(), say.preposition
+        higher, when = english.phrase(gap, term.degrees.comparative(greater)), say.preposition
         contrast = f"{when} {first}{first_figure} than {when} {second}{second_figure}"
         return f"{scope}the {term.noun} {term.was} {higher} {contrast}"
 

@@ -57,30 +57,29 @@ def ordinal(number: int) -> str:
 
 
 def ranked(superlative: str, rank: int) -> str:
-    """ "highest", "second-highest"; "first", "second"; "last", "second-to-last"."""
-    if rank == 1:
-        return superlative
-    if superlative == "first":
-        return ordinal(rank)
-    return f"{ordinal(rank)}{'-to-' if superlative == 'last' else ' ' if ' ' in superlative else '-'}{superlative}"
+    return superlative if rank == 1 else f"{ordinal(rank)}-{superlative}"
 
 
 def plural(noun: str) -> str:
     return _PLURALS.get(noun) or inflection.pluralize(noun)
 
 
-def with_article(phrase: str) -> str:
-    word = phrase.split()[0]
+def with_article(words: str) -> str:
+    word = words.split()[0]
     is_spelled_out = re.fullmatch(r"[A-Z]{1,3}\d*|[A-Z][^aeiouAEIOU\W]{2,}", word) and word.isupper()
     if is_spelled_out:
         takes_an = word[0] in "AEFHILMNORSX"
     else:
         takes_an = bool(re.match(r"(?!uni[^nm]|us[aeu]|us\b|uk\b|uti|eu|one\b)[aeiou]|hour|hono|8|1[18]\b", word, re.I))
-    return f"{'an' if takes_an else 'a'} {phrase}"
+    return f"{'an' if takes_an else 'a'} {words}"
+
+
+def phrase(*words: str) -> str:
+    return " ".join(filter(None, words))
 
 
 def join(items: Sequence[str]) -> str:
-    """ "A, B and C", with semicolons when an item holds a comma."""
+    """As in "A, B and C", with semicolons when an item holds a comma."""
     if len(items) < 3:
         return " and ".join(items)
     if any(", " in item for item in items):

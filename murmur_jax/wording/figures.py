@@ -46,7 +46,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
     elif large := next(((size, word) for size, word in _LARGE if abs(number) >= size), None):
         if number % (large[0] // 100) == 0:
             digits = f"{cells.plain_text(Kind.NUMBER, abs(number) / large[0])} {large[1]}"
-    elif _is_money(column) and re.search(r"\.\d$", digits):
+    elif column and column.has_cents and re.search(r"\.\d$", digits):
         digits += "0"
     return "-" * (number < 0) + _with_unit(digits, column)
 

@@ -1,14 +1,57 @@
-"""How people speak of common columns. A header that is not here gets wording that fits any noun."""
+"""How people speak of common columns. A header that is not here gets wording that fits any noun.
+
+Each key of a table is a pattern for a whole header in lower case, and the first that matches is used.
+"""
 
 import re
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from murmur_jax.data.profile import Profile
 from murmur_jax.logic.parts import PLACE_HEADERS
 from murmur_jax.wording.english import Predicate
 
 Entry = TypeVar("Entry")
 
-# Each key is a pattern for the whole header, in lower case; the first that matches is used.
+
+class Degrees(NamedTuple):
+    highest: str
+    lowest: str
+    higher: str
+    lower: str
+
+    def superlative(self, descending: bool) -> str:
+        return self.highest if descending else self.lowest
+
+    def comparative(self, greater: bool) -> str:
+        return self.higher if greater else self.lower
+
+
+def look_up(table: dict[str, Entry], key: str) -> Entry | None:
+    """The first entry whose pattern matches, with the pattern's groups filled in."""
+    for pattern, entry in table.items():
+        if match := re.fullmatch(pattern, key):
+            if isinstance(entry, Predicate):
+                return Predicate(*map(match.expand, entry))  # type: ignore[return-value]
+            return match.expand(entry) if isinstance(entry, str) else entry  # type: ignore[return-value]
+    return None
+
+
+def look_up_in_company(table: dict[str, Entry], key: str, profile: Profile) -> Entry | None:
+    """The same, but an ambiguous header is understood only beside another that shows its sense."""
+    company = look_up(COMPANY, key)
+    return look_up(table, key) if not company or profile.has_header(company) else None
+
+
+# "W" may be a width, and "Gold" a price.
+COMPANY = {
+    r"w|l|d|gf|ga|gd|gp|p|against": "team|club|points|played|skip|opponents?",
+    r"gold|silver": "bronze.*|nation|club|team|athletes?|.*medals?",
+    r"money": "to par",
+    r"overall": "pick|round",
+    r"loss|home|away|visitor": "opponent|score|.* score|attendance",
+}
+
+# Numbers
 
 # What a column counts, and the verb that goes with it.
 COUNTED = {
@@ -21,6 +64,8 @@ COUNTED = {
     r"(goals|points|tries) for": Predicate("scored", r"\1"),
     r"(goals|points|tries) against": Predicate("conceded", r"\1"),
     r"((?:total |league |fa cup |league cup )?goals)": Predicate("scored", r"\1"),
+    r"gf": Predicate("scored", "goals"),
+    r"ga": Predicate("conceded", "goals"),
     r"cuts made": Predicate("made", "cuts"),
     r"laps": Predicate("completed", "laps"),
     r"sold": Predicate("had", "units sold"),
@@ -28,75 +73,78 @@ COUNTED = {
     r"top[- ](\d+)s?": Predicate("had", r"top-\1 finishes"),
     r"(1st|2nd|3rd) place": Predicate("had", r"\1-place finishes"),
     r"runners-up": Predicate("had", "runner-up finishes"),
-    r"(?:no\.?|number|#) of (.+)|of (.+)": Predicate("had", r"\1\2"),
-    r"(.+?) count": Predicate("had", r"\1s"),
+    r"(?:no\.? |number |# )?of (.+)": Predicate("had", r"\1"),
+    r"(.*[^sy]) count": Predicate("had", r"\1s"),
 }
+DIVISIBLE = re.compile(r" per |(points|yards|hours|minutes|miles)$")  # Counts that may have fractions.
+NOT_A_COUNT = re.compile(r"^all |goods|services|activities|average|mean|median|maximum|minimum|share|rate|/")
 # Plural in form, but amounts.
 UNCOUNTED = re.compile(
-    r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|emissions|wages|funds|contributions|receipts|expenditures|disbursements|fees|taxes|reserves|liabilities|proceeds"
+    r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|"
+    r"emissions|wages|funds|contributions|receipts|expenditures|disbursements|fees|taxes|reserves|liabilities|proceeds"
 )
-# Headers that are no nouns as they stand.
-RENAMED = {
+# Nouns that name a quantity. Others, such as a party's name over its votes, are followed by "figure".
+QUANTITIES = re.compile(
+    rf".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|[gdpw]th|ght|ude|rate|ice|ize|ume|put|out|over|ost)|"
+    rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|"
+    r"income|profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|"
+    r"span|yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
+    r"rainfall|energy|period|year|round|week|pick|seed|grade|mark|discount|tip|wage|limit|peak|order|roll|bill|fee|"
+    r"degree|rating|spending|funding|reading|ranking|standing|value|revenue|torque|estimate|traffic"
+)
+# Nouns that take no "a".
+MASS = re.compile(
+    r"revenue|profit|income|spending|money|precipitation|rainfall|usage|output|production|growth|turnover|power|"
+    r"expenditure|torque|inflation|unemployment|traffic|funding"
+)
+NOT_A_NOUN = re.compile(
+    r"^(is|has|in|to|of|on|highest|lowest|best|worst) |(^| )(late|by|from|to|for|against|of|in|other)$|"
+    r"^(full|part)[- ]time$|^(?!.*[^\W\d_]{2})"
+)
+RENAMED_FIGURES = {
     r"to par": "score to par",
     r"money|purse": "prize money",
     r"qual": "qualifying result",
     r"grid": "grid position",
-    r"start": "starting position",
     r"overall": "overall pick",
-    r"long": "longest gain",
     r"against": "score against",
+    r"gd": "goal difference",
+    r"close": "closing value",
+    r"wind": "wind reading",
+    r"(maths?|science|physics|chemistry|biology)": r"\1 score",
+    r"share (?!of|price|in)(.+s|women|men)": r"share of \1",
+    r"no\.? (in .+)": r"number \1",
+    r"no\.?|#": "number",
+}
+RENAMED_LABELS = {
     r"home": "home team",
     r"away": "away team",
     r"visitor": "visiting team",
     r"loss": "losing pitcher",
-    r"close": "closing value",
-    r"open": "opening value",
-    r"wind": "wind reading",
-    r"share (.+)": r"share of \1",
-    r"no\.? (in .+)": r"number \1",
-    r"no\.?|#": "number",
+    r"no\.?": "number",
 }
-# Nouns that take no "a".
-MASS = re.compile(
-    r"revenue|profit|income|spending|money|precipitation|rainfall|usage|output|production|growth|turnover|power|expenditure|torque|inflation|unemployment"
-)
-
-# Headers that name a quantity by themselves. Others, such as a party's name over its votes, get "figure".
-QUANTITIES = re.compile(
-    r".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|th|ght|ude|ee|ic|ate|ice|ize|ue|ume|put|out|over|ost)|"
-    rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|income|"
-    r"profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|span|"
-    r"yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
-    r"rainfall|energy|period|year|round|week|pick|seed|par|grade|mark|discount|tip|wage|limit|peak|order|roll|bill|"
-    r"rating|spending|funding|reading|ranking|standing"
-)
-
-# (highest, lowest, higher, lower), by the header's head noun.
+HIGH_AND_LOW = Degrees("highest", "lowest", "higher", "lower")
+# By the header's head noun.
 DEGREES = {
-    r"time|duration|distance|runtime|span": ("longest", "shortest", "longer", "shorter"),
-    r"length": ("greatest", "shortest", "greater", "shorter"),
-    r"crowd|area|population|capacity|size|margin|enroll?ment|diameter|budget": (
-        "largest",
-        "smallest",
-        "larger",
-        "smaller",
-    ),
-    r"height|depth|width|weight|mass": ("greatest", "lowest", "greater", "lower"),
+    r"time|duration|distance|runtime|span": Degrees("longest", "shortest", "longer", "shorter"),
+    r"length": Degrees("greatest", "shortest", "greater", "shorter"),
+    r"crowd|area|population|capacity|size|enroll?ment|diameter": Degrees("largest", "smallest", "larger", "smaller"),
+    r"height|depth|width|weight|mass": Degrees("greatest", "lowest", "greater", "lower"),
 }
 RANK_VERBS = {r"rank|ranking": "ranked", r"place|placing|finish": "finished"}
+
+# Labels
 
 # What it means for a row to hold a value.
 RELATIONS = {
     r"opponents?( in (the )?final)?|opposition|opposing teams?": Predicate("be", "against {}"),
     r"venue|stadium|game site|ground|arena|circuit|site|airport": Predicate("be", "at {}"),
-    r"hometown|home town|origin|country of origin": Predicate("be", "from {}"),
+    r"hometown|home town|origin|country of origin|nationality": Predicate("be", "from {}"),
     r"birthplace|place of birth": Predicate("be", "born in {}"),
     r"headquarters": Predicate("be", "based in {}"),
     r"city of license": Predicate("be", "licensed in {}"),
-    PLACE_HEADERS.pattern + r"|state|province|county|region|continent|town|city / state|country|language": Predicate(
-        "be", "in {}"
-    ),
-    r"surface": Predicate("be", "on {}"),
+    PLACE_HEADERS.pattern: Predicate("be", "in {}"),
+    r"state|province|county|region|continent|town|city / state|country": Predicate("be", "in {}"),
     r"(?:[a-z]+ed|written|built|won|made) by": Predicate("be", r"\g<0> {}"),
     r"director": Predicate("be", "directed by {}"),
     r"writer|author": Predicate("be", "written by {}"),
@@ -108,12 +156,10 @@ RELATIONS = {
     r"publisher": Predicate("be", "published by {}"),
     r"developer": Predicate("be", "developed by {}"),
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
-    r"home team|home|host team": Predicate("be", "hosted by {}"),
     r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1"),
     r"leading scorer": Predicate("had", "{} leading in scoring"),
-    r"(?:major |product )?(category|class|group|zone|division|sector|department|industry|segment)": Predicate(
-        "be", r"in the {} \1"
-    ),
+    r"(?:major |product )?(category|class|group|zone)": Predicate("be", r"in the {} \1"),
+    r"(division|sector|department|industry|segment)": Predicate("be", r"in the {} \1"),
 }
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
@@ -125,12 +171,40 @@ PERSONAL_RELATIONS = {
 }
 # The same, when rows are games.
 FIXTURE_RELATIONS = {
-    r"team": Predicate("be", "against {}"),
+    r"home team|home|host team": Predicate("be", "hosted by {}"),
     r"competition": Predicate("be", "in the {} competition"),
     r"tournament|event|championship": Predicate("be", "at {}"),
+    r"surface": Predicate("be", "on {}"),
     r"method": Predicate("ended", "by {}"),
 }
-OUTCOMES = {r"w|win|won": "a win", r"l|loss|lost": "a loss", r"d|draw|drew|drawn": "a draw", r"t|tie|tied": "a tie"}
+# The keys of these two are patterns for "header: value".
+VALUE_RELATIONS = {
+    r"nationality: (.*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|israeli|"
+    r"pakistani|iraqi|slovak|argentine)": Predicate("had", "{} nationality"),
+    r"region: ((north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam)": Predicate("be", "in the {} region"),
+    r"location: .*(stadium|arena|dome|field|park|cent(er|re)|gardens?|oval|coliseum|bowl)": Predicate("be", "at {}"),
+}
+_RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away|h ?/ ?a)"
+CONTEST_IDIOMS = {
+    f"{_RESULT}: (w|win|won)": Predicate("ended", "in a win"),
+    f"{_RESULT}: (l|loss|lost)": Predicate("ended", "in a loss"),
+    f"{_RESULT}: (d|draw|drew|drawn)": Predicate("ended", "in a draw"),
+    f"{_RESULT}: (t|tie|tied)": Predicate("ended", "in a tie"),
+    f"{_SIDE}: (h|home)": Predicate("be", "at home"),
+    f"{_SIDE}: (a|away)": Predicate("be", "away"),
+    f"{_SIDE}: (n|neutral)": Predicate("be", "at a neutral venue"),
+}
+FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
+VERDICTS = re.compile(r"result|status|outcome|type|reason|manner|finish|decision")
+SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various)")
+NICKNAME = re.compile(r"(?!the |at |vs)[\w .]+(s|sox)", re.I)
+TAKES_THE = re.compile(
+    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|"
+    r"(czech|dominican) republic",
+    re.I,
+)
+
+# Times
 
 # Things that a row does, rather than has done to it.
 INFINITIVES = {
@@ -156,29 +230,3 @@ EVENTS = {
     rf"(?:year |date )?({'|'.join(INFINITIVES)})": Predicate(r"\1", ""),
     r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
 }
-VENUE = re.compile(
-    r"stadium|arena|dome|field$|park$|cent(er|re)$|garden|oval|coliseum|hall$|bowl|forum|speedway|circuit", re.I
-)
-COMPASS = re.compile(r"(north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam", re.I)
-FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
-SIDES = {r"h|home": "at home", r"a|away": "away", r"n|neutral": "at a neutral venue"}
-DEMONYM = re.compile(
-    r".*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|"
-    r"israeli|pakistani|iraqi|slovak|argentine",
-    re.I,
-)
-TAKES_THE = re.compile(
-    r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|"
-    r"soviet union|(czech|dominican) republic",
-    re.I,
-)
-
-
-def look_up(table: dict[str, Entry], key: str) -> Entry | None:
-    """The first entry whose pattern matches, with the pattern's groups filled in."""
-    for pattern, entry in table.items():
-        if match := re.fullmatch(pattern, key):
-            if isinstance(entry, Predicate):
-                return Predicate(*map(match.expand, entry))  # type: ignore[return-value]
-            return match.expand(entry) if isinstance(entry, str) else entry  # type: ignore[return-value]
-    return None

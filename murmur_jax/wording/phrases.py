@@ -4,13 +4,19 @@ import functools
 import re
 from typing import NamedTuple
 
-from murmur_jax.data.roles import FIXTURES, Role
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
+from murmur_jax.data.headers import parse_header
+from murmur_jax.data.profile import ENTRY, FIXTURES, Profile
+from murmur_jax.data.roles import TIMELINES, Role
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
-from murmur_jax.wording.terms import PLAIN_TIMES, Degree, Term, Time, term_for
+from murmur_jax.wording.labels import Label
+from murmur_jax.wording.terms import Age, Count, Rank, Superlative, Term, counted_things
+from murmur_jax.wording.times import Time
 
 _EVENT_TITLE = re.compile(
     r"^\d{4}(–\d+)? [^\d,:]+$|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I
@@ -49,7 +55,7 @@ class Phrases:
         self.nouns = english.plural(self.noun)
         self.names: set[str] = set()  # The names used so far, whose capitals are their own.
         self._topic = _topic(table.title) if with_title and table.title else ""
-        self._term = functools.cache(lambda column: term_for(column, table))
+        self._term = functools.cache(lambda column: _term_for(column, table.profile))
 
     def term(self, name: Node | str) -> Term:
         return self._term(self.table.column(str(name)))
@@ -66,14 +72,14 @@ class Phrases:
     def condition(self, node: Node) -> Predicate:
         """What a filter, a quantifier or a ranking says of a row."""
         if ranking := Ranking.of(node):
-            return self.degree(ranking).predicate
+            return self.superlative(ranking).predicate
         term, operand = self.term(node.args[1]), node.args[2]
         test = node.module.partition("_")[2]
         if isinstance(operand, Node):
             return Term.condition(term, test, self.value(operand))
         return term.condition(test, figures.name(operand) if test == "contains" else term.show(operand))
 
-    def degree(self, ranking: Ranking) -> Degree:
+    def superlative(self, ranking: Ranking) -> Superlative:
         return self.term(ranking.column).superlative(ranking.descending, ranking.rank)
 
     def rows(self, node: Node, count: int | None = None, *, one: bool = False) -> str:
@@ -87,25 +93,19 @@ class Phrases:
             if node != ALL_ROWS and (is_ranking or Ranking.of(node)):
                 among = f"among the {self.rows(node)}"
         noun = self.noun if one or count == 1 else self.nouns
-        words = [
-            "" if count is None else english.cardinal(count),
-            noun,
-            " and ".join(conditions),
-            among,
-            self.take_topic(),
-        ]
-        return " ".join(filter(None, words))
+        size = "" if count is None else english.cardinal(count)
+        return english.phrase(size, noun, " and ".join(conditions), among, self.take_topic())
 
     def name(self, column: Node | str, literal: str) -> str | None:
         """What a row is called, when this column's value is its name: "Kenya", "week 3", "customer 1502"."""
         term = self.term(column)
         shown = term.show(literal)
-        if not term.is_row_name:
+        if term.column is not self.table.profile.key:
             return None
         if self.noun == "episode":
             return f"“{shown}”" if term.role is Role.NAME else None if term.role is Role.TIME else f"episode {shown}"
         if term.role is Role.IDENTIFIER:
-            return f"{self.noun} {shown}" if self.noun != "entry" else f"{term.label} {shown}"
+            return f"{self.noun} {shown}" if self.noun != ENTRY else f"{term.label} {shown}"
         if isinstance(term, Time):
             return term.reference(shown) if term.key == self.noun or self.is_timeline else None
         if self.noun in FIXTURES:
@@ -116,7 +116,7 @@ class Phrases:
     @property
     def is_timeline(self) -> bool:
         """Whether each row is a time, which is in a sentence's setting rather than its subject."""
-        return self.noun in PLAIN_TIMES
+        return self.table.profile.is_timeline
 
     def row(self, node: Node) -> str:
         """The rows that a `hop` reads."""
@@ -157,8 +157,21 @@ class Phrases:
         return "on" if self.noun in ("date", "day") else "in"
 
 
+def _term_for(column: Column, profile: Profile) -> Term:
+    role = profile.roles[column]
+    if role in TIMELINES or column.period:
+        return Time(column, profile)
+    if column.kind is Kind.TEXT or role in (Role.IDENTIFIER, Role.CATEGORY, Role.NAME):
+        return Label(column, profile)
+    if role is Role.RANK:
+        return Rank(column, profile)
+    if counted := counted_things(column, profile):
+        return Count(column, profile, counted)
+    return (Age if parse_header(column.name).key == "age" else Term)(column, profile)
+
+
 def _topic(title: str) -> str:
-    """ "Listed", because a table may hold only part of what its title names."""
+    """Says "listed", because a table may hold only part of what its title names."""
     title = re.sub(r"\b(\d{4}) - (\d{2,4})\b", r"\1–\2", figures.name(title).rstrip(".:"))
     if re.match(r"list of ", title, re.I):
         return f"in the l{title[1:]}"

@@ -1,0 +1,193 @@
+"""What a table's columns mean together: what a row is, and which columns tell the rows apart."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.headers import is_participle, is_plural, parse_header, singular, word_set
+from murmur_jax.data.roles import MEASURES, PERIODS, STOCKS, TIMELINES, Role, role_of
+
+Roles = dict[Column, Role]
+
+ENTRY = "entry"  # The noun for a row when nothing gives a better one.
+FIXTURES = word_set("game match fight final")
+PEOPLE = word_set(
+    "player driver rider athlete candidate incumbent artist performer actor author member person student employee "
+    "customer coach manager shooter swimmer gymnast golfer cyclist contestant senator patient user competitor"
+)
+_THINGS = PEOPLE | word_set(
+    "name title nation country team club school institution university company airline model system method song "
+    "film album episode ship station county province state city town municipality district region tournament "
+    "competition race event channel firm product item store branch couple language building run major species "
+    "symbol ticker"
+)
+_NOT_NOUNS = word_set("the first second third winning losing home away from local other english")
+_BARE_NAMES = word_set("name title full official english original common first last")
+_RIVAL = r"opponents?|opposing teams?|opposition"
+# Rows that are occasions, which no single column names. Each pattern must match some header.
+_OCCASIONS = [
+    ("fight", ["opponent", "method"]),
+    ("episode", [r"(original |first )?(us )?air date"]),
+    ("final", [r"opponents? in (the )?final"]),
+    ("race", ["circuit", r".*(winn|pole).*"]),
+    ("match", [_RIVAL, "surface|tournament"]),
+    ("game", [_RIVAL, "date|week|game|result|score"]),
+    ("game", ["game", "date", "team|score"]),
+    ("game", ["visitor|visiting team", "home|host team"]),
+    ("match", ["home|home team|team 1", "away|away team|team 2", "score|.* score|date|aggregate"]),
+]
+_OCCASION_KEYS = {
+    "episode": ["title", "episode title", "episode", "name", "air date", "original air date"],
+    "race": ["race", "race name", "race title", "grand prix", "name", "round", "date"],
+}
+_FIXTURE_KEYS = ["date", "week", "game", "opponent", "opponents", "home team", "home", "event", "round"]
+# What a bare "name" is the name of.
+_BEARERS = [
+    ("competitor", ["rank", "nation|nationality"]),
+    ("player", ["team", "games"]),
+    ("player", ["position", "college|nationality|appearances|.*goals"]),
+    ("building", ["floors"]),
+    ("employee", ["salary"]),
+]
+_LISTED = re.compile(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)")
+_IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]+(?= (id|no|number|code)$)|goal$")
+# Beside several metrics, units or currencies, one column holds figures that cannot be compared.
+_MIXERS = re.compile(r"metric|indicator( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
+_MIXED = word_set("value amount figure price cost salary")
+
+
+@dataclasses.dataclass(frozen=True)
+class Profile:
+    roles: Roles
+    noun: str  # What one row is: "nation", "game", "year".
+    key: Column | None  # The column that best tells the rows apart.
+    descriptors: tuple[Column, ...]  # Without a key, what a row is about and when: country and year.
+
+    @property
+    def is_timeline(self) -> bool:
+        return self.noun in PERIODS
+
+    def has_header(self, pattern: str) -> bool:
+        return _matches(self.roles, [pattern])
+
+
+def profile(columns: Sequence[Column], title: str | None) -> Profile:
+    roles = {column: role_of(column, is_first=column is columns[0]) for column in columns}
+    roles = {column: _role_in_company(column, roles) for column in columns}
+    noun, key = _occasion(roles) or _named_or_dated(roles, (title or "").lower()) or _numbered(roles)
+    for column, role in roles.items():
+        if role in (Role.NAME, Role.CATEGORY):
+            roles[column] = Role.NAME if column is key else Role.CATEGORY
+        elif noun in FIXTURES and role is Role.MEASURE and _key(column) == "points":
+            roles[column] = Role.UNUSED  # The standing after each game, not the game's own points.
+    return Profile(roles, noun, key, () if key else _descriptors(roles))
+
+
+def _key(column: Column) -> str:
+    return parse_header(column.name).key
+
+
+def _is_thing(column: Column) -> bool:
+    return singular(parse_header(column.name).head) in _THINGS
+
+
+def _matches(roles: Roles, patterns: Sequence[str]) -> bool:
+    return all(any(re.fullmatch(pattern, _key(column)) for column in roles) for pattern in patterns)
+
+
+def _first_key(roles: Roles, headers: Sequence[str]) -> Column | None:
+    keys = [column for column, role in roles.items() if column.is_key and role not in (Role.UNUSED, *MEASURES)]
+    return next((column for header in headers for column in keys if _key(column) == header), None)
+
+
+def _role_in_company(column: Column, roles: Roles) -> Role:
+    """Corrects a role by what the other columns show."""
+    role = roles[column]
+    if role not in MEASURES:
+        return role
+    if _key(column) in _MIXED and any(
+        _MIXERS.fullmatch(_key(c)) and c.kind is Kind.TEXT and c.texts[1:] for c in roles
+    ):
+        return Role.UNUSED
+    if _key(column) == "overall" and _matches(roles, ["pick|round"]):
+        return Role.SEQUENCE
+    if column.name.isupper() and column.decimals == 0 and list(roles.values()).count(Role.IDENTIFIER) >= 4:
+        return Role.IDENTIFIER  # In a register of codes, a bare acronym is one more.
+    timelines = [other for other in roles if roles[other] in TIMELINES]
+    is_stock_over_time = parse_header(column.name).head in STOCKS and any(_key(t) in PERIODS for t in timelines)
+    return Role.MEASURE if is_stock_over_time or any(_runs_along(column, t) for t in timelines) else role
+
+
+def _runs_along(column: Column, timeline: Column) -> bool:
+    """Whether the column never falls over time, as a running total does."""
+    if not timeline.is_key or len(column.codes) < 5:
+        return False
+    codes = np.empty_like(column.codes)
+    codes[timeline.codes] = column.codes
+    return bool(np.all(np.diff(codes[codes != MISSING]) >= 0))
+
+
+def _occasion(roles: Roles) -> tuple[str, Column | None] | None:
+    noun = next((noun for noun, patterns in _OCCASIONS if _matches(roles, patterns)), None)
+    if not noun or (noun in FIXTURES and _matches(roles, ["player|name"])):
+        return None
+    if any(_key(column) == "opponent" and (column.codes == MISSING).any() for column in roles):
+        return ENTRY, _first_key(roles, ["week", "date"])  # Some rows are no games.
+    return noun, _first_key(roles, _OCCASION_KEYS.get(noun, _FIXTURE_KEYS))
+
+
+def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
+    columns = list(roles)
+    names = [column for column in columns if roles[column] is Role.NAME]
+    things = [column for column in names if _is_thing(column)]
+    period = _first_key(roles, ["year", "season", "date", "month", "quarter", "week", "day", "period"])
+    if not period and roles[columns[0]] is Role.TIME and columns[0].is_key and columns[0].period and not names:
+        period = columns[0]
+    if period and not set(things) & set(columns[:2]):
+        noun = _key(period) if _key(period) in (PERIODS | {"week"}) - {"date", "period"} else period.period
+        return ENTRY if period.period == "time" else noun or _key(period), period
+    if not names:
+        return None
+    people = [column for column in things if _key(column) in ("incumbent", "player", "driver", "rider")]
+    name = (people or [column for column in names if column is columns[0]] or things or names)[0]
+    return _noun_of(name, roles, title), name
+
+
+def _noun_of(name: Column, roles: Roles, title: str) -> str:
+    noun = singular(re.sub(r" (name|title)$|^(name|title) of (the )?", "", _key(name)))
+    if noun in _BARE_NAMES:
+        listed = _LISTED.search(title)
+        if listed and is_plural(listed[1]) and listed[1] not in ("records", "submissions", "awards", "statistics"):
+            return singular(listed[1])
+        return noun if noun == "title" else next((n for n, patterns in _BEARERS if _matches(roles, patterns)), ENTRY)
+    words = re.fullmatch(r"(?:([a-z]{3,}) )?([a-z]{3,})", noun)
+    if not words or _NOT_NOUNS & set(words.groups()) or is_participle(words[2]):
+        return ENTRY
+    return noun if not words[1] or words[2] in _THINGS else ENTRY
+
+
+def _numbered(roles: Roles) -> tuple[str, Column | None]:
+    keys = [column for column, role in roles.items() if column.is_key and role in (Role.IDENTIFIER, Role.SEQUENCE)]
+    for column in keys:
+        if roles[column] is Role.SEQUENCE and _key(column) != "overall":
+            return _key(column), column
+        if identified := _IDENTIFIED.match(_key(column)):
+            return identified[0], column
+    is_label = (column for column in keys if column.kind is Kind.TEXT or column.decimals == 0)  # No latitude.
+    return ENTRY, next(is_label, None)
+
+
+def _descriptors(roles: Roles) -> tuple[Column, ...]:
+    times = [column for column, role in roles.items() if role is Role.TIME and len(column.texts) > 1][:1]
+
+    def makes_a_panel(column: Column) -> bool:
+        pairs = (column.codes.astype(np.int64) * (len(time.texts) + 1) + time.codes for time in times)
+        return any(len(np.unique(pair)) == len(pair) > 2 * len(column.texts) for pair in pairs)
+
+    texts = [column for column, role in roles.items() if role is Role.CATEGORY and column.kind is Kind.TEXT]
+    subjects = [column for column in texts if len(column.texts) > 1 and (_is_thing(column) or makes_a_panel(column))]
+    return (*subjects[:1], *times)

@@ -1,0 +1,72 @@
+"""The phrases for a column of names, categories or codes."""
+
+import re
+
+from murmur_jax.data.headers import is_participle
+from murmur_jax.data.profile import ENTRY, FIXTURES, PEOPLE
+from murmur_jax.data.roles import PERIODS, Role
+from murmur_jax.logic.parts import CREDIT_HEADERS
+from murmur_jax.wording import lexicon
+from murmur_jax.wording.english import Predicate
+from murmur_jax.wording.lexicon import look_up
+from murmur_jax.wording.terms import Term
+
+
+class Label(Term):
+    def condition(self, test: str, shown: str) -> Predicate:
+        if test not in ("eq", "contains"):
+            return super().condition(test, shown)
+        if idiom := self._idiom(shown.lower()):
+            return idiom
+        if relation := self._relation(shown, is_part=test == "contains"):
+            return Predicate(relation.verb, self._fill(relation.rest, shown))
+        if shown.lower() in lexicon.FLAGS and self.role is Role.CATEGORY:
+            return Predicate("be", f"marked “{shown}” for “{self.label}”")
+        if test == "contains" or not self.is_noun:
+            return super().condition("contains", shown)
+        if self.role is Role.IDENTIFIER:
+            return Predicate("had", f"the {self.label} {shown}")
+        # A verdict or a small word would run into the sentence, as a name does not.
+        if lexicon.VERDICTS.search(self.key) or is_participle(shown.lower()) or lexicon.SMALL_WORD.fullmatch(shown):
+            return Predicate("had", f"the {self.label} “{shown}”", self._is(f"“{shown}”"))
+        return Predicate("had", f"{shown} as the {self.label}", self._is(shown))
+
+    def _idiom(self, value: str) -> Predicate | None:
+        """For values that are said in other words: "W" is a win."""
+        is_contest = self.profile.noun in FIXTURES or self.profile.has_header("opponents?")
+        if is_contest and (said := look_up(lexicon.CONTEST_IDIOMS, f"{self.key}: {value}")):
+            return said
+        return Predicate("be", value) if self.key in ("sex", "gender") and value in ("male", "female") else None
+
+    def _relation(self, shown: str, *, is_part: bool) -> Predicate | None:
+        noun = self.profile.noun
+        if self.key in PERIODS:
+            return Predicate("be", "on {}" if self.key.startswith("da") and not is_part else "in {}")
+        if self.profile.is_timeline:
+            return None  # A year is not "won by" or "in" anything.
+        if noun == ENTRY and self.column in self.profile.descriptors:
+            return Predicate("be", "for {}")
+        if self.key == "team" and noun in FIXTURES and not self.profile.has_header("oppo.*|rival|vs|versus"):
+            return Predicate("be", "against {}")
+        is_person = noun.split()[-1] in PEOPLE or noun == "pick"
+        own = lexicon.PERSONAL_RELATIONS if is_person else lexicon.FIXTURE_RELATIONS if noun in FIXTURES else {}
+        relation = look_up(lexicon.VALUE_RELATIONS, f"{self.key}: {shown.lower()}")
+        relation = relation or look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
+        if relation and is_part and CREDIT_HEADERS.fullmatch(self.key):
+            shared = relation.rest.replace(" leading in", " leading or tied for the lead in")
+            return Predicate(relation.verb, shared.replace(" by", " wholly or partly by"))
+        return relation
+
+    def _fill(self, template: str, shown: str) -> str:
+        before, _, after = template.partition("{}")
+        if not before.endswith("the ") and (lexicon.TAKES_THE.fullmatch(shown) or self._is_nickname(shown)):
+            shown = f"the {shown}"
+        return before + shown + ("" if shown.lower().endswith(after) else after)  # Not "the Labour Party party".
+
+    def _is_nickname(self, shown: str) -> bool:
+        """Whether this is a side such as "the Mets", in a league where nearly all are named so."""
+        sides = self.column.texts
+        if self.profile.noun not in FIXTURES or not re.search("opponent|team|home|visitor", self.key) or len(sides) < 4:
+            return False
+        share = sum(bool(lexicon.NICKNAME.fullmatch(side)) for side in sides) / len(sides)
+        return share >= 0.8 and bool(lexicon.NICKNAME.fullmatch(shown))

@@ -1,0 +1,73 @@
+"""The phrases for a column of dates, years, or places in a sequence such as week 3."""
+
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
+from murmur_jax.data.profile import Profile
+from murmur_jax.data.roles import PERIODS, Role
+from murmur_jax.wording import english, lexicon
+from murmur_jax.wording.english import Predicate
+from murmur_jax.wording.terms import Superlative, Term
+
+_BOUNDS = {
+    "eq": "{on} {}",
+    "contains": "in {}",
+    "greater": "after {}",
+    "less": "before {}",
+    "greater_eq": "{on} or after {}",
+    "less_eq": "{on} or before {}",
+}
+_TOOK_PLACE = Predicate("be", "")
+
+
+class Time(Term):
+    def __init__(self, column: Column, profile: Profile) -> None:
+        super().__init__(column, profile)
+        self.degrees = lexicon.Degrees("latest", "earliest", "later", "earlier")
+        is_own_time = (
+            self.key in PERIODS or self.role is Role.SEQUENCE or (profile.is_timeline and column is profile.key)
+        )
+        # What happened to the row at that time, if the header says.
+        self.event = _TOOK_PLACE if is_own_time else lexicon.look_up(lexicon.EVENTS, self.key)
+
+    @property
+    def noun(self) -> str:
+        if self.is_noun:
+            return self.label
+        return f"“{self.label}” {'year' if self.column.kind is Kind.NUMBER else 'date'}"
+
+    @property
+    def is_chronological(self) -> bool:
+        """Whether a lower value makes the row itself earlier, as a draft's round does not make a player."""
+        return self.key not in ("round", "pick", "overall", "draw")
+
+    def reference(self, shown: str) -> str:
+        """The time by itself: "week 3", "1989"."""
+        return f"{self.label} {shown}" if self.role is Role.SEQUENCE else shown
+
+    def condition(self, test: str, shown: str) -> Predicate:
+        if test not in _BOUNDS or (test == "eq" and not self.event):
+            return super().condition(test, shown)
+        is_day = self.column.period in ("date", "time") or self.key == "day"
+        on = "on" if is_day else "at" if self.key in ("pick", "overall", "step") else "in"
+        when = _BOUNDS[test].format(shown.capitalize() if test == "contains" else self.reference(shown), on=on)
+        if self.event:
+            return Predicate(self.event.verb, english.phrase(self.event.rest, when))
+        return Predicate("had", f"{self._some(self.noun)} {when}")
+
+    def superlative(self, descending: bool, rank: int) -> Superlative:
+        adjective = english.ranked(self.degrees.superlative(descending), rank)
+        if not self.event or not self.is_chronological:
+            return super().superlative(descending, rank)
+        if self.event == _TOOK_PLACE:
+            return Superlative(Predicate("be", f"the {adjective}"), adjective)
+        if self.event.rest == "first elected":
+            return Superlative(Predicate("had", f"the {adjective} first election"))
+        action = lexicon.INFINITIVES.get(self.event.verb, f"be {self.event.rest}")
+        return Superlative(Predicate("be", f"the {adjective} to {action}"))
+
+    def comparative(self, greater: bool, gap: str = "") -> Predicate:
+        if gap and self.role is Role.TIME:
+            gap += " year" if gap == "1" else " years"
+        if self.event and self.role is Role.TIME:
+            return Predicate(self.event.verb, english.phrase(self.event.rest, gap, self.degrees.comparative(greater)))
+        return super().comparative(greater, gap)
