@@ -90,7 +90,7 @@ CASES = [
         "Two of the three games were against Leeds.",
     ),
     (GAMES, "most_contains { all_rows ; Result ; W }", "Most of the games ended in a win."),
-    (GAMES, f"all_eq {{ {LEEDS} ; Kit ; Red }}", "All the games against Leeds had Red as their kit."),
+    (GAMES, f"all_eq {{ {LEEDS} ; Kit ; Red }}", "The kit was Red in all the games against Leeds."),
     (
         GAMES,
         f"round_eq {{ avg {{ {LEEDS} ; Attendance }} ; 13593 }}",
@@ -103,7 +103,7 @@ CASES = [
     ),
     (GAMES, "most_not_eq { all_rows ; Opponent ; York }", "Most of the games had an opponent other than York."),
     (YEARS, leader("argmax", "Points", "Year", 1989, 190), "The highest number of points (190) was in 1989."),
-    (YEARS, "most_eq { all_rows ; Team ; Honda }", "In most of the years, the team was Honda."),
+    (YEARS, "most_eq { all_rows ; Team ; Honda }", "The team was Honda in most of the years."),
     (YEARS, "eq { max { all_rows ; revenue_usd } ; 1200000 }", "The highest revenue was 1.2 million USD."),
     (
         PANEL,

@@ -44,7 +44,7 @@ MONTHS = (
 )
 
 # "NA" and "None" are ordinary values in a column of text, so only the first set is a gap everywhere.
-BLANKS = frozenset(["", "-", "--", "–", "—", "−", "?", "..", "...", "n/a", "n / a", "#n/a", "null", "\\n"])
+BLANKS = frozenset(["", "-", "--", "–", "—", "−", "?", "..", "...", "n/a", "n / a", "#n/a", "null", "(none)", "\\n"])
 GAPS_AMONG_NUMBERS = BLANKS | {
     *("na", "n.a.", "nan", "nat", "none", ".", ":", "x", "*", "#div/0!", "#value!", "#ref!", "#num!"),
     *("unknown", "missing", "no data", "not available", "tba", "tbd", "tbc", "nr"),

@@ -149,16 +149,16 @@ def build_column(name: str, source: Sequence[str], dialect: Dialect) -> tuple[Co
     level_of_key = {key: level for level, key in enumerate(sorted(set(keys.values())), len(ordered_levels))}
     levels[list(keys)] = [level_of_key[key] for key in keys.values()]
 
+    def plainness(spelling: str) -> tuple[int, bool, str]:
+        """Picks among one value's spellings by content: the commonest, then "Kenya" before "kenya" and "KENYA"."""
+        return uses()[spelling], not spelling.isupper(), spelling.swapcase()
+
+    uses = functools.cache(lambda: collections.Counter(cells.tidy_all(source)))
     texts = [""] * (len(ordered_levels) + len(level_of_key))
     for level, spelling in zip(levels.tolist(), spellings, strict=True):
-        if level != MISSING and (not texts[level] or _plainness(spelling) > _plainness(texts[level])):
-            texts[level] = spelling
+        if level != MISSING:
+            texts[level] = max(texts[level], spelling, key=plainness) if texts[level] else spelling
     return Column(name, source, kind, levels[spelling_of_row], ordered_levels, texts, unit), note
-
-
-def _plainness(spelling: str) -> tuple[bool, str]:
-    """Orders the spellings of one value by content, preferring "Kenya" to "kenya" and "KENYA"."""
-    return not spelling.isupper(), spelling.swapcase()
 
 
 def _plain_numbers(spellings: list[str], decimal: str) -> tuple[str, NDArray[np.float64]] | None:

@@ -123,13 +123,14 @@ def parse_header(name: str) -> Header:
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=ID\b)", " ", text).strip(" :*")
     if repeat := re.fullmatch(r"(.+) \(([23])\)", text):  # As `Table` names a repeated header.
         text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
+    text = re.sub(r"\bkm (2|square)\b", "km2", text)
     unit = scale = ""
     if remark := re.search(r" ?[(\[]([^()\[\]]+)[)\]]$", text):
         unit, scale = _read_remark(remark[1])
         if (unit or scale) and remark.start():
             text = text[: remark.start()]
     elif (last := re.fullmatch(r"(.+?)(?: in | |(?=%))(\S+)", text)) and _PLAIN_UNITS.fullmatch(last[2]):
-        text, unit = last[1], last[2]
+        text, unit = last[1], last[2].replace("2", "²")
         if unit == "%" and not re.search(r"rate|share|ratio|growth|change|margin|turnout", text, re.I):
             text += " percentage"
     shouts = text.isupper() and (

@@ -23,7 +23,7 @@ _THINGS = PEOPLE | word_set(
     "name title nation country team club school institution university company airline model system method song "
     "film album episode ship station county province state city town municipality district region tournament "
     "competition race event channel firm product item store branch couple language building run major species "
-    "symbol ticker"
+    "symbol ticker group"
 )
 _NOT_NOUNS = word_set("the first second third winning losing home away from local other english")
 _BARE_NAMES = word_set("name title full official english original common first last")
@@ -34,14 +34,18 @@ _OCCASIONS = [
     ("episode", [r"(original |first )?(us )?air date"]),
     ("final", [r"opponents? in (the )?final"]),
     ("race", ["circuit", r".*(winn|pole).*"]),
+    ("final", [_RIVAL, "outcome", "tournament|championship"]),
+    ("managerial change", ["outgoing manager"]),
     ("match", [_RIVAL, "surface|tournament"]),
     ("game", [_RIVAL, "date|week|game|result|score"]),
     ("game", ["game", "date", "team|score"]),
-    ("game", ["visitor|visiting team", "home|host team"]),
+    ("game", ["visitor|visiting team", "home|home team|host team"]),
+    ("game", [".+ team", "attendance", "date", "winner|score"]),
     ("match", ["home|home team|team 1", "away|away team|team 2", "score|.* score|date|aggregate"]),
 ]
 _OCCASION_KEYS = {
     "episode": ["title", "episode title", "episode", "name", "air date", "original air date"],
+    "managerial change": [],
     "race": ["race", "race name", "race title", "grand prix", "name", "round", "date"],
 }
 _FIXTURE_KEYS = ["date", "week", "game", "opponent", "opponents", "home team", "home", "event", "round"]
@@ -107,6 +111,8 @@ def _first_key(roles: Roles, headers: Sequence[str]) -> Column | None:
 def _role_in_company(column: Column, roles: Roles) -> Role:
     """Corrects a role by what the other columns show."""
     role = roles[column]
+    if _key(column) == "pick" and role is Role.SEQUENCE and _matches(roles, ["overall"]):
+        return Role.UNUSED  # Counted within its round.
     if role not in MEASURES:
         return role
     if _key(column) in _MIXED and any(
@@ -142,12 +148,16 @@ def _occasion(roles: Roles) -> tuple[str, Column | None] | None:
 
 def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
     columns = list(roles)
-    names = [column for column in columns if roles[column] is Role.NAME]
+    names = [column for column in columns if roles[column] is Role.NAME and not _has_counterpart(column, roles)]
     things = [column for column in names if _is_thing(column)]
     period = _first_key(roles, ["year", "season", "date", "month", "quarter", "week", "day", "period"])
     if not period and roles[columns[0]] is Role.TIME and columns[0].is_key and columns[0].period and not names:
         period = columns[0]
-    if period and not set(things) & set(columns[:2]):
+    if (
+        period
+        and not set(things) & set(columns[:2])
+        and (period is columns[0] or roles[columns[0]] is not Role.CATEGORY)
+    ):
         noun = _key(period) if _key(period) in (PERIODS | {"week"}) - {"date", "period"} else period.period
         return ENTRY if period.period == "time" else noun or _key(period), period
     if not names:
@@ -155,6 +165,14 @@ def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
     people = [column for column in things if _key(column) in ("incumbent", "player", "driver", "rider")]
     name = (people or [column for column in names if column is columns[0]] or things or names)[0]
     return _noun_of(name, roles, title), name
+
+
+def _has_counterpart(column: Column, roles: Roles) -> bool:
+    """Beside "losing team", a "winning team" is one party to its row, and the row's figures are not its own."""
+    header = parse_header(column.name)
+    others = (parse_header(other.name) for other in roles if other is not column and other.kind is Kind.TEXT)
+    is_name = header.head in ("name", "title")
+    return " " in header.key and not is_name and any(other.head == header.head and " " in other.key for other in others)
 
 
 def _noun_of(name: Column, roles: Roles, title: str) -> str:

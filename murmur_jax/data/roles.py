@@ -32,17 +32,19 @@ STOCKS = word_set("population enrollment enrolment capacity subscribers staff em
 _ATTRIBUTES = word_set(
     "opponent opponents result score record location nationality position hometown mascot nickname winner "
     "loss decision status type class category surface partner director writer college capital currency "
-    "outcome format owner genre role up visitor home away candidates notes chassis engine entrant by"
+    "outcome format owner genre role up visitor home away candidates notes chassis engine entrant by "
+    "builder manufacturer maker operator publisher developer producer"
 )
 _CODES = word_set(
     "id code zip postcode postal phone isbn ssn sku no number catalog catalogue dial numeric fips iata icao "
     "serial version ref"
 )
 _NUMBERED = _CODES | word_set(
-    "cluster channel lane bib heat jersey seed season series edition year level division class group grade type"
+    "cluster channel draw track lane bib heat jersey seed season series edition year level division class group grade type "
+    "diagram mark"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
-_SEQUENCES = word_set("week game round episode match stage pick draw track leg day step epoch quarter month")
+_SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
 _RANKS = word_set("rank ranking place position finish standing grid placing")
 _YEARS = word_set("year years season date election since from until debut founded established built opened born")
 _FLOWS = word_set(
@@ -61,6 +63,7 @@ _BETTER_LOW = re.compile(r"\b(time|latency|error( rate)?|wer|cer|rmse|mae|mse|lo
 _NOT_SAID = re.compile(
     r"notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info"
 )
+_NUMBERED_ANYWAY = re.compile(r"^(frequency mhz|channel|class)$|\((week|round|day)\)$")
 _UNNAMED = re.compile(r"Column \d+|Unnamed: \d+|\W*")
 _PROSE_LENGTH = 60
 
@@ -94,6 +97,9 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
         return Role.IDENTIFIER
     if header.key in PERIODS:
         return Role.CATEGORY
+    # A venue and its crowd in one cell; or a header such as "2009", which does not say what its cells are.
+    if "attendance" in header.key or (not header.head and not is_first):
+        return Role.UNUSED
     # Scores, ranges and mixed units: "3 - 1" says little to count.
     is_figure = [bool(re.match(r"\W*\d", text)) and len(re.findall(r"[^\W\d]", text)) < 4 for text in sample]
     if np.mean(is_figure) > 0.5:
@@ -104,8 +110,10 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
 def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if column.unit == cells.ORDINAL:
         return Role.SEQUENCE if header.head in _SEQUENCES else Role.RANK
-    if header.head in _COORDINATES or header.key in ("frequency mhz", "channel"):
+    if header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
         return Role.IDENTIFIER
+    if header.key == "to par" and not any(text[0] in "+-−–" for text in column.texts):
+        return Role.UNUSED  # Such scores always have signs, so these have lost theirs.
     is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key))
     is_bare = not (column.unit or header.unit or header.scale) and column.decimals == 0 and column.numbers[0] >= 0
     if is_bare and not is_count and (role := _label_role(column, header, is_first)):
@@ -123,13 +131,13 @@ def _label_role(column: Column, header: Header, is_first: bool) -> Role | None:
         return Role.TIME
     if is_when and 20_000 < low <= high < 60_000:
         return Role.UNUSED  # A spreadsheet's day numbers.
-    if head in _NUMBERED or header.key == "index" or "#" in header.key:
+    if (head in _NUMBERED and (head != "draw" or column.is_key)) or header.key == "index" or "#" in header.key:
         return Role.IDENTIFIER
-    if head in _SEQUENCES and header.key in (head, "match day", "game week") and (head != "draw" or column.is_key):
+    if head in _SEQUENCES and header.key in (head, "match day", "game week"):
         return Role.SEQUENCE
     if head in _RANKS and low >= 1:
         return Role.RANK
-    if _is_quantity(head) or head in _SIZES or head in _TALLIES:
+    if _is_quantity(head) or header.key == "runners-up" or head in _SIZES or head in _TALLIES:
         return None
     if 1850 <= low <= high <= 2100:  # Perhaps years, perhaps not: safe only as labels.
         return Role.TIME if is_participle(head) else Role.IDENTIFIER

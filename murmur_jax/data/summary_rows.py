@@ -16,6 +16,8 @@ _TOTAL = re.compile(r"total( ?\(.*\))? ?:?")
 # These also name ordinary rows, so the numbers have to bear them out.
 _IF_SUMS_AGREE = re.compile(r"(sub)?totals?\b.*|.*\b(sub)?totals?|all\b.*|overall|sum|career|combined|world")
 _IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
+_TALLY = re.compile(r"(\d{1,6}) ?[a-z]{3,}s")  # "10 storms", under ten rows of them.
+_PLACEHOLDER = re.compile(r"no |not |cancell?ed|postponed|abandoned", re.I)
 _FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
 _MAX_SUSPECTS = 1000
 
@@ -28,6 +30,9 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
         for level in range(len(column.numbers), len(column.texts)):
             text = column.texts[level]
             label = text.lower()
+            tally = _TALLY.fullmatch(label)
+            if tally and column is columns[0] and int(tally[1]) == len(column.codes) - 1 and _is_lone_tally(column):
+                found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
             is_total = _ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name))
             if is_total or any(p.fullmatch(label) for p in (_TOTAL, _IF_SUMS_AGREE, _IF_MEANS_AGREE)):
                 for row in np.flatnonzero(column.codes == level).tolist():
@@ -49,6 +54,10 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
     return found
 
 
+def _is_lone_tally(column: Column) -> bool:
+    return sum(text[0].isdigit() for text in column.texts) == 1
+
+
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
     """Where a total's label may stand: the first columns, and the first that holds text."""
     first_text = [column for column in columns if column.kind is Kind.TEXT][:1]
@@ -60,15 +69,18 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
     first, found = columns[0], {}
     if len(columns) < 2:
         return {}
-    suspects = [
-        row for row, (a, b) in enumerate(zip(first.source, columns[1].source, strict=True)) if a in (b, first.name)
-    ]
+    ends = zip(first.source, columns[1].source, columns[-1].source, strict=True)
+    suspects = [row for row, (start, second, last) in enumerate(ends) if start == first.name or second == last]
+    if len(columns) == 2:
+        suspects = [row for row in suspects if first.source[row] == first.name]
     for row in suspects:
         texts = [cells.tidy(column.source[row]) for column in columns]
         if all(column.name.startswith(text) and text for column, text in zip(columns, texts, strict=True)):
             found[row] = "a repeat of the header"
         elif len(columns) > 2 and len(set(texts)) == 1 and " " in texts[0] and not cells.read_cell(texts[0]):
             found[row] = f"the note {texts[0]!r}"
+        elif len(columns) > 3 and len(set(texts[1:])) == 1 and _PLACEHOLDER.match(texts[1]):
+            found[row] = f"the placeholder {texts[1]!r}"
     for column in columns:  # A week without a game is a line of the schedule, but no game.
         if column.name.lower().startswith("opponent") and len(columns) > 2:
             byes = [level for text in ("bye", "bye week", "open date") if (level := column.level(text)) is not None]

@@ -177,7 +177,8 @@ def majorities(test: str, state: State) -> Arguments:
 def varying(roles: tuple[Role, ...], state: State) -> Arguments:
     if _is_open_group(state):
         for column in _columns(state, *roles):
-            if _varies(state, column) and _is_well_filled(state, column):
+            is_stage = parse_header(column.name).key == "round"  # Rounds group rows, and the first is no record.
+            if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
                 yield (column.name,)
 
 

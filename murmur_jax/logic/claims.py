@@ -10,6 +10,7 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
 from murmur_jax.logic.state import State
@@ -150,7 +151,10 @@ def _close_ranking(state: State) -> Closing:
             _size(top),
             *(call("only", call("filter_eq", top.path, column.name, column.literal(at))) for at in levels),
         ]
-    return [*facts, figure], [_cells(top.column, top.rows)]
+    # Who ranked first restates who led on whatever the rank was by.
+    is_rank = top.column and state.scope.roles[top.column] is Role.RANK
+    led = [c for c in state.scope.columns if is_rank and c.codes[top.rows[0]] in (0, len(c.texts) - 1)]
+    return [*facts, figure], [_cells(column, top.rows) for column in (top.column, *led)]
 
 
 def _naming(lookup: State) -> list[Node]:

@@ -35,6 +35,8 @@ def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
         for folded, part in {part.casefold(): part for part in _split(text, column.kind, header)}.items():
             holders[spellings.setdefault(folded, part)].append(level)
     recurring = [part for part, levels in holders.items() if len(levels) > 1]
+    if column.period and len(column.numbers) and np.ptp(column.numbers) > 365 * cells.SECONDS_PER_DAY:
+        recurring = [part for part in recurring if part.isdigit()]  # One month of several years is no period.
     recurring.sort(key=lambda part: (-column.counts[holders[part]].sum(), part))
     rows = np.arange(len(column.codes))
     # `contains` must find the part in those cells alone: "Virginia" is also in "West Virginia".

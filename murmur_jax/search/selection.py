@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
+from murmur_jax.data.headers import parse_header
 from murmur_jax.data.profile import FIXTURES
-from murmur_jax.data.roles import MEASURES, Role, is_better_low
+from murmur_jax.data.roles import MEASURES, PERIODS, Role, is_better_low
 from murmur_jax.logic.claims import Claim, Genre, close, genre_of
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
@@ -17,10 +18,9 @@ from murmur_jax.search.best_first import Scored
 _WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
 # What a statement keeps of its score for each earlier one that shares its genre, its column or its group of rows.
 _SAME_GENRE, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
-_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2}
+_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2, Genre.LOOKUP: 0.2}
 _MAIN_MEASURE = 1.5
 _DULL = 0.3
-_MAX_BEFORE_LAST_RESORT = 2
 _LONG_TABLE = 30  # rows
 
 
@@ -37,7 +37,7 @@ def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
         if chosen and worth[best] < _WORTH_SAYING:
             break
         score, state = pool.pop(best)[1]
-        if _is_last_resort(state) and len(chosen) >= _MAX_BEFORE_LAST_RESORT:
+        if _is_padding(state, len(chosen)):
             continue
         claim = close(state)
         if claim.gist.isdisjoint(gist) and not facts.issuperset(conjuncts(claim.path)):
@@ -48,9 +48,14 @@ def select(found: Sequence[Scored[State]], count: int) -> list[Scored[Claim]]:
     return chosen
 
 
-def _is_last_resort(state: State) -> bool:
-    """Reading out a cell, or counting the rows, is for tables about which little else can be said."""
-    return genre_of(state) is (Genre.LOOKUP if state.filters else Genre.COUNT)
+def _is_padding(state: State, said: int) -> bool:
+    """Whether a statement would only make up the numbers, after `said` others."""
+    genre = genre_of(state)
+    if genre is Genre.LOOKUP:
+        return len(state.scope.table) > 2
+    if said and _dullness(state) > 1:
+        return True
+    return genre is Genre.COUNT and not state.filters and said >= 2
 
 
 def _themes(state: State) -> dict[Hashable, float]:
@@ -75,18 +80,20 @@ def _informativeness(state: State) -> float:
     """Corrects for what Logic2Text's writers were asked for: so many of each genre, however little they tell."""
     genre = genre_of(state)
     assert genre
-    if genre is Genre.LOOKUP and state.filters:
-        return 0.02
     # Tables tend to put first the measure that they are about.
     scope = state.scope
     main_measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), None)
     emphasis = _MAIN_MEASURE if main_measure and any(step.column is main_measure for step in state.steps()) else 1.0
-    return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** sum(map(bool, _flaws(state, genre)))
+    return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** _dullness(state)
 
 
-def _flaws(state: State, genre: Genre) -> Iterator[object]:
+def _dullness(state: State) -> int:
+    return sum(map(bool, _flaws(state)))
+
+
+def _flaws(state: State) -> Iterator[object]:
     """For each way in which a true statement can be dull, whether this one is."""
-    scope, column = state.scope, state.column
+    scope, column, genre = state.scope, state.column, genre_of(state)
     # A bound that the search made up, as in "more than 300", tells less than zero or a value of the table's own.
     yield any(re.search("_(greater|less)", step.module) and step.argument != "0" for step in state.steps())
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL, Genre.UNIQUE):
@@ -96,7 +103,8 @@ def _flaws(state: State, genre: Genre) -> Iterator[object]:
     if genre is Genre.COUNT:
         yield from _count_flaws(state.before)
     if genre is Genre.COMPARATIVE:  # Why these two rows?
-        yield from (not scope.key, len(scope.table) > _LONG_TABLE)
+        yield from (not scope.key, len(scope.table) > _LONG_TABLE or not scope.key)
+        yield column and parse_header(column.name).key in PERIODS
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
         yield state.filters[-1].column in scope.table.profile.descriptors
@@ -117,7 +125,7 @@ def _naming_flaws(state: State) -> Iterator[object]:
 def _ranking_flaws(ranking: State) -> Iterator[object]:
     assert ranking.column
     role = ranking.scope.roles[ranking.column]
-    yield role is Role.SEQUENCE or (role is Role.TIME and ranking.column is ranking.scope.key)
+    yield role in (Role.SEQUENCE, Role.RANK) or parse_header(ranking.column.name).key in PERIODS
     is_worst = role in (Role.RANK, Role.SEQUENCE) or is_better_low(ranking.column)
     yield ranking.module.endswith("max") and is_worst
 

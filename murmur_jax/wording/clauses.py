@@ -59,11 +59,11 @@ class ClauseWriter:
             return self._tie(part, ranking, number)
         whole, predicate = rows_of(part), say.condition(part)
         size = self.facts.take_size(whole)
-        if whole == ALL_ROWS and not say.has_topic and 0 < number < len(english.CARDINALS):
+        if whole == ALL_ROWS and not say.has_topic and 0 < number < len(english.CARDINALS) and not predicate.topic:
             rows = f"of the {say.rows(whole, size)}" if size else say.rows(whole, one=number == 1)
             return say.says(f"{english.CARDINALS[number]} {rows}", predicate, plural=number != 1)
         among, some = f"of the {say.rows(whole, size)}", english.cardinal(number) if number else "none"
-        if say.is_timeline and predicate.clause:
+        if predicate.topic:
             return say.says(f"{some} {among}", predicate)
         return f"{among}, {some} {predicate.finite(plural=number != 1)}"
 
@@ -71,6 +71,8 @@ class ClauseWriter:
         say, group, predicate = self.say, rows_of(fact), self.say.condition(fact)
         size = self.facts.take_size(group)
         if predicate.rest.startswith("no "):
+            if say.is_timeline:
+                return f"there were {predicate.rest} {say.preposition} any of the {say.rows(group, size)}"
             return f"none of the {say.rows(group, size)} {predicate.verb} any {predicate.rest.removeprefix('no ')}"
         if size == 2:
             return say.says(f"both {say.rows(group)}", predicate, plural=True)
@@ -123,7 +125,7 @@ class ClauseWriter:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         names = [say.row(call("filter_eq", ALL_ROWS, *member)) for member in self.facts.take_members(top, size)]
         subject = english.join(names) or f"{english.opening_cardinal(size)} {say.nouns}"
-        verb, place, _ = say.superlative(ranking).predicate
+        verb, place, *_ = say.superlative(ranking).predicate
         claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
         return f"{scope}{subject} {claim}{self._aside(_ranked_value(top), term)}"
 
@@ -241,4 +243,4 @@ def _ranked_value(top: Node) -> Node:
 
 def _standing_alone(term: Term, stated: Stated) -> str:
     shown = term.show(stated.literal)
-    return stated.hedge + (term.reference(shown) if isinstance(term, Time) and term.is_chronological else shown)
+    return stated.hedge + (term.reference(shown) if isinstance(term, Time) else shown)

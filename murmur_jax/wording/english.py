@@ -24,19 +24,21 @@ class Predicate(NamedTuple):
 
     verb: str  # "be", or a verb in the past tense.
     rest: str
-    clause: str = ""  # The same with the column as subject, where that reads better: "the team was Honda".
+    # For a bare header, it reads better as the subject. These are "team" and "was Honda".
+    topic: str = ""
+    comment: str = ""
 
     def finite(self, plural: bool = False) -> str:
         """After a subject: "were against Leeds"."""
-        verb = ("were" if plural else "was") if self.verb == "be" else self.verb
-        return f"{verb} {self._rest(plural)}".strip()
+        return phrase(("were" if plural else "was") if self.verb == "be" else self.verb, self.rest)
 
-    def modifier(self, plural: bool = False) -> str:
-        """After a noun: "against Leeds", "with 14 points", "that ended in a win"."""
-        return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self._rest(plural)
-
-    def _rest(self, plural: bool) -> str:
-        return " as their ".join(self.rest.rsplit(" as the ", 1)) if plural and self.clause else self.rest
+    def modifier(self) -> str:
+        """After a noun: "against Leeds", "with 14 points", "that ended in a win", "whose team was Honda"."""
+        if self.topic:
+            return f"whose {self.topic} {self.comment}"
+        if self.verb == "be" and " " not in self.rest:
+            return f"listed as {self.rest}"
+        return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self.rest
 
 
 def cardinal(number: int) -> str:

@@ -24,19 +24,18 @@ class Label(Term):
             return Predicate("be", f"marked “{shown}” for “{self.label}”")
         if test == "contains" or not self.is_noun:
             return super().condition("contains", shown)
-        if self.role is Role.IDENTIFIER:
-            return Predicate("had", f"the {self.label} {shown}")
         # A verdict or a small word would run into the sentence, as a name does not.
-        if lexicon.VERDICTS.search(self.key) or is_participle(shown.lower()) or lexicon.SMALL_WORD.fullmatch(shown):
-            return Predicate("had", f"the {self.label} “{shown}”", self._is(f"“{shown}”"))
-        return Predicate("had", f"{shown} as the {self.label}", self._is(shown))
+        is_quoted = (
+            lexicon.VERDICTS.search(self.key) or is_participle(shown.lower()) or lexicon.SMALL_WORD.fullmatch(shown)
+        )
+        return self._is(f"“{shown}”" if is_quoted else shown)
 
     def _idiom(self, value: str) -> Predicate | None:
         """For values that are said in other words: "W" is a win."""
         is_contest = self.profile.noun in FIXTURES or self.profile.has_header("opponents?")
         if is_contest and (said := look_up(lexicon.CONTEST_IDIOMS, f"{self.key}: {value}")):
             return said
-        return Predicate("be", value) if self.key in ("sex", "gender") and value in ("male", "female") else None
+        return look_up(lexicon.IDIOMS, f"{self.key}: {value}")
 
     def _relation(self, shown: str, *, is_part: bool) -> Predicate | None:
         noun = self.profile.noun
@@ -48,6 +47,8 @@ class Label(Term):
             return Predicate("be", "for {}")
         if self.key == "team" and noun in FIXTURES and not self.profile.has_header("oppo.*|rival|vs|versus"):
             return Predicate("be", "against {}")
+        if self.key == "position" and noun in ("player", "pick"):
+            return Predicate("played", "at {}")
         is_person = noun.split()[-1] in PEOPLE or noun == "pick"
         own = lexicon.PERSONAL_RELATIONS if is_person else lexicon.FIXTURE_RELATIONS if noun in FIXTURES else {}
         relation = look_up(lexicon.VALUE_RELATIONS, f"{self.key}: {shown.lower()}")
@@ -59,6 +60,8 @@ class Label(Term):
 
     def _fill(self, template: str, shown: str) -> str:
         before, _, after = template.partition("{}")
+        if self.key in ("position", "state") and len(shown) < 4:  # A code.
+            shown = shown.upper()
         if not before.endswith("the ") and (lexicon.TAKES_THE.fullmatch(shown) or self._is_nickname(shown)):
             shown = f"the {shown}"
         return before + shown + ("" if shown.lower().endswith(after) else after)  # Not "the Labour Party party".

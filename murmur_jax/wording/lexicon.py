@@ -47,6 +47,7 @@ COMPANY = {
     r"w|l|d|gf|ga|gd|gp|p|against": "team|club|points|played|skip|opponents?",
     r"gold|silver": "bronze.*|nation|club|team|athletes?|.*medals?",
     r"money": "to par",
+    r"winners": "runners-up",
     r"overall": "pick|round",
     r"loss|home|away|visitor": "opponent|score|.* score|attendance",
 }
@@ -72,6 +73,7 @@ COUNTED = {
     r"(try|losing) bonus": Predicate("had", r"\1 bonus points"),
     r"top[- ](\d+)s?": Predicate("had", r"top-\1 finishes"),
     r"(1st|2nd|3rd) place": Predicate("had", r"\1-place finishes"),
+    r"winners": Predicate("had", "wins"),
     r"runners-up": Predicate("had", "runner-up finishes"),
     r"(?:no\.? |number |# )?of (.+)": Predicate("had", r"\1"),
     r"(.*[^sy]) count": Predicate("had", r"\1s"),
@@ -90,7 +92,7 @@ QUANTITIES = re.compile(
     r"income|profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|"
     r"span|yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
     r"rainfall|energy|period|year|round|week|pick|seed|grade|mark|discount|tip|wage|limit|peak|order|roll|bill|fee|"
-    r"degree|rating|spending|funding|reading|ranking|standing|value|revenue|torque|estimate|traffic"
+    r"degree|rating|spending|funding|reading|ranking|standing|value|revenue|torque|estimate|traffic|change"
 )
 # Nouns that take no "a".
 MASS = re.compile(
@@ -111,6 +113,8 @@ RENAMED_FIGURES = {
     r"gd": "goal difference",
     r"close": "closing value",
     r"wind": "wind reading",
+    r"location attendance": "attendance",
+    r"% (.+)": r"percentage \1",
     r"(maths?|science|physics|chemistry|biology)": r"\1 score",
     r"share (?!of|price|in)(.+s|women|men)": r"share of \1",
     r"no\.? (in .+)": r"number \1",
@@ -131,7 +135,7 @@ DEGREES = {
     r"crowd|area|population|capacity|size|enroll?ment|diameter": Degrees("largest", "smallest", "larger", "smaller"),
     r"height|depth|width|weight|mass": Degrees("greatest", "lowest", "greater", "lower"),
 }
-RANK_VERBS = {r"rank|ranking": "ranked", r"place|placing|finish": "finished"}
+RANK_VERBS = {r"rank|ranking": "ranked", r"place|placing": "placed", r"finish": "finished"}
 
 # Labels
 
@@ -139,8 +143,9 @@ RANK_VERBS = {r"rank|ranking": "ranked", r"place|placing|finish": "finished"}
 RELATIONS = {
     r"opponents?( in (the )?final)?|opposition|opposing teams?": Predicate("be", "against {}"),
     r"venue|stadium|game site|ground|arena|circuit|site|airport": Predicate("be", "at {}"),
-    r"hometown|home town|origin|country of origin|nationality": Predicate("be", "from {}"),
+    r"hometown|home town|origin|country of origin|nationality|(moving )?from( club)?": Predicate("be", "from {}"),
     r"birthplace|place of birth": Predicate("be", "born in {}"),
+    r"television|tv|broadcaster": Predicate("be", "shown on {}"),
     r"headquarters": Predicate("be", "based in {}"),
     r"city of license": Predicate("be", "licensed in {}"),
     PLACE_HEADERS.pattern: Predicate("be", "in {}"),
@@ -164,7 +169,6 @@ RELATIONS = {
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
     r"(school / )?country|nation|college|school|(.+ / )?club team": Predicate("be", "from {}"),
-    r"position": Predicate("be", "in the {} position"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
     r"manufacturer": Predicate("had", "{} as the manufacturer"),
@@ -177,25 +181,34 @@ FIXTURE_RELATIONS = {
     r"surface": Predicate("be", "on {}"),
     r"method": Predicate("ended", "by {}"),
 }
-# The keys of these two are patterns for "header: value".
+_BUILDING = r"(stadi|estadio|stade|arena|dome|field\b|park\b|cent(er|re)|garden|oval|coliseum|bowl|ground|club)"
+# The keys of these three are patterns for "header: value".
 VALUE_RELATIONS = {
     r"nationality: (.*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|israeli|"
     r"pakistani|iraqi|slovak|argentine)": Predicate("had", "{} nationality"),
     r"region: ((north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam)": Predicate("be", "in the {} region"),
-    r"location: .*(stadium|arena|dome|field|park|cent(er|re)|gardens?|oval|coliseum|bowl)": Predicate("be", "at {}"),
+    rf"(location|venue): .*{_BUILDING}.*": Predicate("be", "at {}"),
+    r"(venue|tournament|championship): [^,]+, [^,]+(, [^,]+)?": Predicate("be", "in {}"),
 }
-_RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away|h ?/ ?a)"
+_RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away|h ?/ ?a( ?/ ?n)?)"
 CONTEST_IDIOMS = {
-    f"{_RESULT}: (w|win|won)": Predicate("ended", "in a win"),
-    f"{_RESULT}: (l|loss|lost)": Predicate("ended", "in a loss"),
+    f"{_RESULT}: (w|win|won|winner|champion)": Predicate("ended", "in a win"),
+    f"{_RESULT}: (l|loss|lost|runner ?- ?up)": Predicate("ended", "in a loss"),
     f"{_RESULT}: (d|draw|drew|drawn)": Predicate("ended", "in a draw"),
     f"{_RESULT}: (t|tie|tied)": Predicate("ended", "in a tie"),
     f"{_SIDE}: (h|home)": Predicate("be", "at home"),
     f"{_SIDE}: (a|away)": Predicate("be", "away"),
     f"{_SIDE}: (n|neutral)": Predicate("be", "at a neutral venue"),
 }
+_FATE = "(?:result|status|outcome|fate|manner of departure)"
+IDIOMS = {
+    r"(?:sex|gender): (male|female)": Predicate("be", r"\1"),
+    rf"{_FATE}: (retired|resigned|withdrew|died|failed|passed|won|lost)": Predicate(r"\1", ""),
+    rf"{_FATE}: re ?- ?elected": Predicate("be", "re-elected"),
+    rf"{_FATE}: ((?:not )?(?:[a-z]{{3,}}ed|sunk|sold|withdrawn|active|inactive|pending|open))": Predicate("be", r"\1"),
+}
 FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
-VERDICTS = re.compile(r"result|status|outcome|type|reason|manner|finish|decision")
+VERDICTS = re.compile(r"result|status|outcome|fate|type|reason|manner|finish|decision")
 SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various)")
 NICKNAME = re.compile(r"(?!the |at |vs)[\w .]+(s|sox)", re.I)
 TAKES_THE = re.compile(

@@ -87,7 +87,7 @@ class Phrases:
         conditions: list[str] = []
         among = ""
         while node != ALL_ROWS and not among:
-            conditions.insert(0, self.condition(node).modifier(plural=not one and count != 1))
+            conditions.insert(0, self.condition(node).modifier())
             is_ranking, node = Ranking.of(node), rows_of(node)
             # A rank holds within its own rows, so it cannot be joined to other conditions with "and".
             if node != ALL_ROWS and (is_ranking or Ranking.of(node)):
@@ -147,10 +147,11 @@ class Phrases:
         return self.term_of(node.args[0]) if node.module == "diff" else self.term(node.args[1])
 
     def says(self, subject: str, predicate: Predicate, plural: bool = False) -> str:
-        """A clause. Times are its setting where they can be: "in most of the years, the team was Honda"."""
-        if self.is_timeline and predicate.clause:
-            return f"{self.preposition} {subject}, {predicate.clause}"
-        return f"{subject} {predicate.finite(plural)}"
+        """A clause, in which a bare header becomes the subject: "the team was Honda in most of the years"."""
+        if not predicate.topic:
+            return f"{subject} {predicate.finite(plural)}"
+        setting = self.preposition if self.is_timeline else "in" if self.noun in FIXTURES else "for"
+        return f"the {predicate.topic} {predicate.comment} {setting} {subject}"
 
     @property
     def preposition(self) -> str:

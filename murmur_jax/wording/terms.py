@@ -46,8 +46,10 @@ class Term:
     def noun(self) -> str:
         if self.column.kind is Kind.TEXT:
             return self.label if self.is_noun else f"“{self.label}” entry"
-        is_quantity = re.search(r"\b[A-Z]{2,}$", self.label) or lexicon.QUANTITIES.fullmatch(
-            parse_header(self.label).head
+        is_quantity = (
+            lexicon.QUANTITIES.fullmatch(parse_header(self.label).head)
+            or re.search(r"\b[A-Z]{2,}$", self.label)
+            or (is_plural(self.head) and figures.unit_of(self.column))
         )
         if self.is_noun and (is_quantity or self.column.kind is not Kind.NUMBER):
             return self.label
@@ -67,7 +69,10 @@ class Term:
             return Predicate("had", f"{self._some(self.noun)} other than {shown}")
         if test == "contains":
             return Predicate("listed", f"{shown} under “{self.label}”")
-        return Predicate("had", f"{self._some(self.noun)} of {_BOUNDS[test]}{shown}", self._is(_BOUNDS[test] + shown))
+        amount = _BOUNDS[test] + shown
+        if self.profile.is_timeline:
+            return self._is(amount)
+        return Predicate("had", f"{self._some(self.noun)} of {amount}")
 
     def extreme(self, descending: bool, rank: int) -> str:
         """The value at a rank, as a subject: "the highest attendance"."""
@@ -88,8 +93,8 @@ class Term:
             return f"the {'mean' if 'average' in self.key else 'average'} {self.noun}"
         return f"the {'combined' if 'total' in self.key else 'total'} {self.noun}"
 
-    def _is(self, value: str) -> str:
-        return f"the {self.noun} {self.was} {value}"
+    def _is(self, value: str) -> Predicate:
+        return Predicate("had", f"{value} as the {self.noun}", self.noun, f"{self.was} {value}")
 
     def _some(self, phrase: str) -> str:
         is_bare = lexicon.MASS.fullmatch(self.head) or is_plural(self.head)

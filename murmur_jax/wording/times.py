@@ -2,7 +2,7 @@
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.profile import Profile
+from murmur_jax.data.profile import FIXTURES, Profile
 from murmur_jax.data.roles import PERIODS, Role
 from murmur_jax.wording import english, lexicon
 from murmur_jax.wording.english import Predicate
@@ -31,18 +31,24 @@ class Time(Term):
 
     @property
     def noun(self) -> str:
-        if self.is_noun:
+        if self.is_noun or self.key.startswith(("year ", "date ")):
             return self.label
         return f"“{self.label}” {'year' if self.column.kind is Kind.NUMBER else 'date'}"
 
     @property
-    def is_chronological(self) -> bool:
-        """Whether a lower value makes the row itself earlier, as a draft's round does not make a player."""
-        return self.key not in ("round", "pick", "overall", "draw")
+    def _is_about_occasions(self) -> bool:
+        """A game can be "the earliest". A player can only have the earliest date."""
+        return (
+            not self.profile.key
+            or self.profile.roles[self.profile.key] is not Role.NAME
+            or self.profile.noun in FIXTURES
+        )
 
     def reference(self, shown: str) -> str:
         """The time by itself: "week 3", "1989"."""
-        return f"{self.label} {shown}" if self.role is Role.SEQUENCE else shown
+        if self.role is not Role.SEQUENCE:
+            return shown
+        return f"number {shown}" if self.key in ("pick", "overall") else f"{self.label} {shown}"
 
     def condition(self, test: str, shown: str) -> Predicate:
         if test not in _BOUNDS or (test == "eq" and not self.event):
@@ -50,13 +56,17 @@ class Time(Term):
         is_day = self.column.period in ("date", "time") or self.key == "day"
         on = "on" if is_day else "at" if self.key in ("pick", "overall", "step") else "in"
         when = _BOUNDS[test].format(shown.capitalize() if test == "contains" else self.reference(shown), on=on)
+        if self.key in ("pick", "overall"):
+            return Predicate("be", f"picked {when}")
         if self.event:
             return Predicate(self.event.verb, english.phrase(self.event.rest, when))
         return Predicate("had", f"{self._some(self.noun)} {when}")
 
     def superlative(self, descending: bool, rank: int) -> Superlative:
         adjective = english.ranked(self.degrees.superlative(descending), rank)
-        if not self.event or not self.is_chronological:
+        if self.key in ("pick", "overall"):
+            return Superlative(Predicate("be", f"the {adjective} pick"))
+        if not self.event or (self.event == _TOOK_PLACE and not self._is_about_occasions):
             return super().superlative(descending, rank)
         if self.event == _TOOK_PLACE:
             return Superlative(Predicate("be", f"the {adjective}"), adjective)
@@ -68,6 +78,6 @@ class Time(Term):
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
         if gap and self.role is Role.TIME:
             gap += " year" if gap == "1" else " years"
-        if self.event and self.role is Role.TIME:
+        if self.event and self.role is Role.TIME and (self.event != _TOOK_PLACE or self._is_about_occasions):
             return Predicate(self.event.verb, english.phrase(self.event.rest, gap, self.degrees.comparative(greater)))
         return super().comparative(greater, gap)
