@@ -53,7 +53,7 @@ _FIXTURE_KEYS = ["date", "week", "game", "opponent", "opponents", "home team", "
 _BEARERS = [
     ("competitor", ["rank", "nation|nationality"]),
     ("player", ["team", "games"]),
-    ("player", ["position", "college|nationality|appearances|.*goals"]),
+    ("player", ["position", "college|nationality|appearances|height|.*goals"]),
     ("building", ["floors"]),
     ("employee", ["salary"]),
 ]

@@ -40,8 +40,8 @@ _CODES = word_set(
     "serial version ref"
 )
 _NUMBERED = _CODES | word_set(
-    "cluster channel draw track lane bib heat jersey seed season series edition year level division class group grade type "
-    "diagram mark"
+    "cluster channel draw track lane bib heat jersey seed season series edition year level division class group "
+    "grade type diagram mark"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -93,8 +93,10 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
     sample = column.texts[:: max(1, len(column.texts) // 200)]
     if np.mean([len(text) for text in sample]) > _PROSE_LENGTH or any(re.match(r"https?:|www\.", t) for t in sample):
         return Role.UNUSED
-    if header.head in _CODES:
+    if header.head in _CODES and not any(re.fullmatch(r"\D+ \D+", text) for text in sample):
         return Role.IDENTIFIER
+    if header.key in _SIZES - {"rating", "score", "value"}:  # A size that could not be read.
+        return Role.UNUSED
     if header.key in PERIODS:
         return Role.CATEGORY
     # A venue and its crowd in one cell; or a header such as "2009", which does not say what its cells are.

@@ -18,13 +18,14 @@ _IF_SUMS_AGREE = re.compile(r"(sub)?totals?\b.*|.*\b(sub)?totals?|all\b.*|overal
 _IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
 _TALLY = re.compile(r"(\d{1,6}) ?[a-z]{3,}s")  # "10 storms", under ten rows of them.
 _PLACEHOLDER = re.compile(r"no |not |cancell?ed|postponed|abandoned", re.I)
+_UNPLAYED = re.compile(r"bye( week)?|open date|(postponed|cancell?ed)\b.*", re.I)
 _FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
 _MAX_SUSPECTS = 1000
 
 
 def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
     """Maps each such row to what it is. The answer does not depend on the order of the rows."""
-    found = _spanning_rows(columns)
+    found = _spanning_rows(columns) | _unplayed_rows(columns)
     suspects: dict[int, tuple[Column, str]] = {}
     for column in _label_columns(columns):
         for level in range(len(column.numbers), len(column.texts)):
@@ -81,10 +82,18 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
             found[row] = f"the note {texts[0]!r}"
         elif len(columns) > 3 and len(set(texts[1:])) == 1 and _PLACEHOLDER.match(texts[1]):
             found[row] = f"the placeholder {texts[1]!r}"
-    for column in columns:  # A week without a game is a line of the schedule, but no game.
-        if column.name.lower().startswith("opponent") and len(columns) > 2:
-            byes = [level for text in ("bye", "bye week", "open date") if (level := column.level(text)) is not None]
-            found |= dict.fromkeys(np.flatnonzero(np.isin(column.codes, byes)).tolist(), "a bye")
+    return found
+
+
+def _unplayed_rows(columns: Sequence[Column]) -> dict[int, str]:
+    """A bye or a postponement is a line of the schedule, but no game."""
+    found = {}
+    if len(columns) > 2 and any(column.name.lower().startswith("opponent") for column in columns):
+        for column in columns:
+            for level, text in enumerate(column.texts[len(column.numbers) :], len(column.numbers)):
+                if _UNPLAYED.fullmatch(text):
+                    rows = np.flatnonzero(column.codes == level).tolist()
+                    found |= dict.fromkeys(rows, f"the unplayed game {text!r}")
     return found
 
 

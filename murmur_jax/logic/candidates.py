@@ -236,6 +236,7 @@ def _labels(state: State) -> list[Column]:
         step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW
     ):
         labels = [column for column in labels if state.scope.roles[column] not in TIMELINES]  # Week 1 came first.
+    labels = [column for column in labels if len(state.scope.embedded_levels(column)) < len(column.texts)]
     return [column for column in labels if len(column.texts) > 1 and (column.codes[state.rows] != MISSING).all()]
 
 

@@ -77,19 +77,23 @@ def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
     """`eq { path ; its value }`, or `round_eq` when the value has more digits than anyone would say."""
     value = state.result if path is state.path else execute(path, state.scope.table)
     assert isinstance(value, Value)
-    if value.number is not None and value.kind in (Kind.NUMBER, Kind.DURATION) and not exactly:
-        whole_digits = value.number.adjusted() + 1
-        # Three digits, but no fewer than tell apart the cells of a column such as 24.43 and 24.89.
-        own_places = min(2, value.column.decimals or 0) if value.column and whole_digits < 4 else 0
-        places = max(own_places, 3 - whole_digits)
-        places += places == 1 and bool(value.column and value.column.has_cents)
-        place = Decimal(1).scaleb(-places)
-        written_places = len(value.text.partition(".")[2])
-        is_long = written_places > (2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits))
-        if is_long and (rounded := values.round_to(value.number, place)) != value.number:
-            whole, _, fraction = cells.plain_text(value.kind, rounded).partition(".")
-            return call("round_eq", path, f"{whole}.{fraction:0<{places}}" if places else whole)
-    return call("eq", path, value.text)
+    if exactly or not value.column or not value.number or value.kind not in (Kind.NUMBER, Kind.DURATION):
+        return call("eq", path, value.text)
+    whole_digits, places = value.number.adjusted() + 1, _sensible_places(value.number, value.column)
+    # An average's digits are made by the division; a cell's were written by someone, and more of them stay.
+    tolerated = 2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits)
+    if len(value.text.partition(".")[2]) <= max(places, tolerated):
+        return call("eq", path, value.text)
+    rounded = cells.plain_text(value.kind, values.round_to(value.number, Decimal(1).scaleb(-places)))
+    whole, _, fraction = rounded.partition(".")
+    return call("round_eq", path, f"{whole}.{fraction:0<{places}}" if places else whole)
+
+
+def _sensible_places(number: Decimal, column: Column) -> int:
+    """Three significant digits, or more where the column's values lie too close together for that."""
+    spread = cells.exact(column.numbers[-1]) - cells.exact(column.numbers[0])
+    places = max(0, 2 - number.adjusted(), 1 - spread.adjusted() if spread else 0)
+    return 2 if column.has_cents and (places == 1 or (not places and abs(number) < 1000)) else places
 
 
 def _size(state: State) -> Node:

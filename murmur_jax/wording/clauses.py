@@ -59,11 +59,11 @@ class ClauseWriter:
             return self._tie(part, ranking, number)
         whole, predicate = rows_of(part), say.condition(part)
         size = self.facts.take_size(whole)
-        if whole == ALL_ROWS and not say.has_topic and 0 < number < len(english.CARDINALS) and not predicate.topic:
+        if whole == ALL_ROWS and not say.has_topic and 0 < number < len(english.CARDINALS) and not predicate.clause:
             rows = f"of the {say.rows(whole, size)}" if size else say.rows(whole, one=number == 1)
             return say.says(f"{english.CARDINALS[number]} {rows}", predicate, plural=number != 1)
         among, some = f"of the {say.rows(whole, size)}", english.cardinal(number) if number else "none"
-        if predicate.topic:
+        if predicate.clause:
             return say.says(f"{some} {among}", predicate)
         return f"{among}, {some} {predicate.finite(plural=number != 1)}"
 
@@ -124,7 +124,9 @@ class ClauseWriter:
     def _tie(self, top: Node, ranking: Ranking, size: int) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         names = [say.row(call("filter_eq", ALL_ROWS, *member)) for member in self.facts.take_members(top, size)]
-        subject = english.join(names) or f"{english.opening_cardinal(size)} {say.nouns}"
+        subject = english.join(names) or (
+            english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"
+        )
         verb, place, *_ = say.superlative(ranking).predicate
         claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
         return f"{scope}{subject} {claim}{self._aside(_ranked_value(top), term)}"

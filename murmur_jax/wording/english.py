@@ -24,9 +24,8 @@ class Predicate(NamedTuple):
 
     verb: str  # "be", or a verb in the past tense.
     rest: str
-    # For a bare header, it reads better as the subject. These are "team" and "was Honda".
-    topic: str = ""
-    comment: str = ""
+    # Some things read better with another subject than the row: "the team was Honda".
+    clause: str = ""
 
     def finite(self, plural: bool = False) -> str:
         """After a subject: "were against Leeds"."""
@@ -34,8 +33,9 @@ class Predicate(NamedTuple):
 
     def modifier(self) -> str:
         """After a noun: "against Leeds", "with 14 points", "that ended in a win", "whose team was Honda"."""
-        if self.topic:
-            return f"whose {self.topic} {self.comment}"
+        if self.clause:
+            is_header = self.clause.startswith("the ") and " as the " in self.rest
+            return f"whose {self.clause.removeprefix('the ')}" if is_header else f"in which {self.clause}"
         if self.verb == "be" and " " not in self.rest:
             return f"listed as {self.rest}"
         return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self.rest

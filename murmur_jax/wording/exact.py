@@ -26,7 +26,9 @@ def word_path(path: Node, table: Table, *, with_title: bool = False) -> str:
     text = "; ".join(clauses) + (", ignoring missing values" if _skips_gaps(path, table) else "")
     if topic := say.take_topic():
         text = f"among the {say.nouns} {topic}, {text}"
-    if not text.startswith(tuple(f"{name}{end}" for name in say.names for end in " ,;")):  # "iPod" stays so.
+    tests = (node for node in path.walk() if node.module.endswith(("eq", "contains")))
+    names = (figures.name(str(node.args[-1])) for node in tests)
+    if not text.startswith(tuple(f"{name}{end}" for name in names for end in " ,;")):  # "iPod" stays so.
         text = text[0].upper() + text[1:]
     return figures.printable(text if text.endswith(".") else text + ".")
 

@@ -19,7 +19,7 @@ class Label(Term):
         if idiom := self._idiom(shown.lower()):
             return idiom
         if relation := self._relation(shown, is_part=test == "contains"):
-            return Predicate(relation.verb, self._fill(relation.rest, shown))
+            return Predicate(relation.verb, self._fill(relation.rest, shown), relation.clause.replace("{}", shown))
         if shown.lower() in lexicon.FLAGS and self.role is Role.CATEGORY:
             return Predicate("be", f"marked “{shown}” for “{self.label}”")
         if test == "contains" or not self.is_noun:
@@ -41,6 +41,8 @@ class Label(Term):
         noun = self.profile.noun
         if self.key in PERIODS:
             return Predicate("be", "on {}" if self.key.startswith("da") and not is_part else "in {}")
+        if (event := look_up(lexicon.EVENTS, self.key)) and shown.isdecimal():
+            return Predicate(event.verb, f"{event.rest} in {{}}".strip())
         if self.profile.is_timeline:
             return None  # A year is not "won by" or "in" anything.
         if noun == ENTRY and self.column in self.profile.descriptors:
@@ -54,8 +56,9 @@ class Label(Term):
         relation = look_up(lexicon.VALUE_RELATIONS, f"{self.key}: {shown.lower()}")
         relation = relation or look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
         if relation and is_part and CREDIT_HEADERS.fullmatch(self.key):
-            shared = relation.rest.replace(" leading in", " leading or tied for the lead in")
-            return Predicate(relation.verb, shared.replace(" by", " wholly or partly by"))
+            verb, rest, clause = relation
+            shared = clause.replace(" led in", " led or tied for the lead in")
+            return Predicate(verb, rest.replace(" by", " wholly or partly by"), shared)
         return relation
 
     def _fill(self, template: str, shown: str) -> str:

@@ -161,8 +161,8 @@ RELATIONS = {
     r"publisher": Predicate("be", "published by {}"),
     r"developer": Predicate("be", "developed by {}"),
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
-    r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1"),
-    r"leading scorer": Predicate("had", "{} leading in scoring"),
+    r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1", r"{} led in \1"),
+    r"leading scorer": Predicate("had", "{} leading in scoring", "{} led in scoring"),
     r"(?:major |product )?(category|class|group|zone)": Predicate("be", r"in the {} \1"),
     r"(division|sector|department|industry|segment)": Predicate("be", r"in the {} \1"),
 }

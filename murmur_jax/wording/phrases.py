@@ -53,7 +53,6 @@ class Phrases:
         self.table = table
         self.noun = table.profile.noun
         self.nouns = english.plural(self.noun)
-        self.names: set[str] = set()  # The names used so far, whose capitals are their own.
         self._topic = _topic(table.title) if with_title and table.title else ""
         self._term = functools.cache(lambda column: _term_for(column, table.profile))
 
@@ -110,7 +109,6 @@ class Phrases:
             return term.reference(shown) if term.key == self.noun or self.is_timeline else None
         if self.noun in FIXTURES:
             return None
-        self.names.add(shown)
         return f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
 
     @property
@@ -148,10 +146,10 @@ class Phrases:
 
     def says(self, subject: str, predicate: Predicate, plural: bool = False) -> str:
         """A clause, in which a bare header becomes the subject: "the team was Honda in most of the years"."""
-        if not predicate.topic:
+        if not predicate.clause:
             return f"{subject} {predicate.finite(plural)}"
         setting = self.preposition if self.is_timeline else "in" if self.noun in FIXTURES else "for"
-        return f"the {predicate.topic} {predicate.comment} {setting} {subject}"
+        return f"{predicate.clause} {setting} {subject}"
 
     @property
     def preposition(self) -> str:

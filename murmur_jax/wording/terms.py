@@ -94,7 +94,7 @@ class Term:
         return f"the {'combined' if 'total' in self.key else 'total'} {self.noun}"
 
     def _is(self, value: str) -> Predicate:
-        return Predicate("had", f"{value} as the {self.noun}", self.noun, f"{self.was} {value}")
+        return Predicate("had", f"{value} as the {self.noun}", f"the {self.noun} {self.was} {value}")
 
     def _some(self, phrase: str) -> str:
         is_bare = lexicon.MASS.fullmatch(self.head) or is_plural(self.head)

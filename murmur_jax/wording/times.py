@@ -56,7 +56,7 @@ class Time(Term):
         is_day = self.column.period in ("date", "time") or self.key == "day"
         on = "on" if is_day else "at" if self.key in ("pick", "overall", "step") else "in"
         when = _BOUNDS[test].format(shown.capitalize() if test == "contains" else self.reference(shown), on=on)
-        if self.key in ("pick", "overall"):
+        if self.key in ("pick", "overall", "round") and self.profile.has_header("pick|overall"):
             return Predicate("be", f"picked {when}")
         if self.event:
             return Predicate(self.event.verb, english.phrase(self.event.rest, when))
