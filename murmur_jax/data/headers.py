@@ -124,6 +124,8 @@ def parse_header(name: str) -> Header:
     if repeat := re.fullmatch(r"(.+) \(([23])\)", text):  # As `Table` names a repeated header.
         text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
     text = re.sub(r"\bkm (2|square)\b", "km2", text)
+    text = re.sub(r"^((?:19|20)\d\d) ([A-Za-z ]{4,})$", r"\2 in \1", text)
+    text = re.sub(r"(?i)^(name|title) of (the )?", "", text)
     unit = scale = ""
     if remark := re.search(r" ?[(\[]([^()\[\]]+)[)\]]$", text):
         unit, scale = _read_remark(remark[1])

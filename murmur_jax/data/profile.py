@@ -25,7 +25,7 @@ _THINGS = PEOPLE | word_set(
     "competition race event channel firm product item store branch couple language building run major species "
     "symbol ticker group"
 )
-_NOT_NOUNS = word_set("the first second third winning losing home away from local other english")
+_NOT_NOUNS = word_set("the first second third winning losing home away from local other english kanji")
 _BARE_NAMES = word_set("name title full official english original common first last")
 _RIVAL = r"opponents?|opposing teams?|opposition"
 # Rows that are occasions, which no single column names. Each pattern must match some header.
@@ -58,7 +58,7 @@ _BEARERS = [
     ("employee", ["salary"]),
 ]
 _LISTED = re.compile(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)")
-_IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]+(?= (id|no|number|code)$)|goal$")
+_IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]*[^s ](?= (id|no|number|code)$)|goal$")
 # Beside several metrics, units or currencies, one column holds figures that cannot be compared.
 _MIXERS = re.compile(r"metric|indicator( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
 _MIXED = word_set("value amount figure price cost salary")
@@ -113,6 +113,8 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
     role = roles[column]
     if _key(column) == "pick" and role is Role.SEQUENCE and _matches(roles, ["overall"]):
         return Role.UNUSED  # Counted within its round.
+    if role is Role.CATEGORY and column.kind is Kind.NUMBER and _matches(roles, ["total"]):
+        return Role.MEASURE  # Among tallies, 0 and 1 are tallies too.
     if role not in MEASURES:
         return role
     if _key(column) in _MIXED and any(
@@ -149,6 +151,11 @@ def _occasion(roles: Roles) -> tuple[str, Column | None] | None:
 def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
     columns = list(roles)
     names = [column for column in columns if roles[column] is Role.NAME and not _has_counterpart(column, roles)]
+    # Far along a table, "original artist" may be unique by chance. A plain "Venue" there names its row.
+    first_text = next((column for column in columns if column.kind is Kind.TEXT), None)
+    names = [
+        column for column in names if column is first_text or re.fullmatch(r"\w+|.*\b(name|title)\b.*", _key(column))
+    ]
     things = [column for column in names if _is_thing(column)]
     period = _first_key(roles, ["year", "season", "date", "month", "quarter", "week", "day", "period"])
     if not period and roles[columns[0]] is Role.TIME and columns[0].is_key and columns[0].period and not names:
@@ -176,7 +183,7 @@ def _has_counterpart(column: Column, roles: Roles) -> bool:
 
 
 def _noun_of(name: Column, roles: Roles, title: str) -> str:
-    noun = singular(re.sub(r" (name|title)$|^(name|title) of (the )?", "", _key(name)))
+    noun = singular(re.sub(r" (name|title)$", "", _key(name)))
     if noun in _BARE_NAMES:
         listed = _LISTED.search(title)
         if listed and is_plural(listed[1]) and listed[1] not in ("records", "submissions", "awards", "statistics"):

@@ -41,7 +41,7 @@ _CODES = word_set(
 )
 _NUMBERED = _CODES | word_set(
     "cluster channel draw track lane bib heat jersey seed season series edition year level division class group "
-    "grade type diagram mark"
+    "grade type diagram mark order story psip"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -61,7 +61,7 @@ _RATE = re.compile(
 )
 _BETTER_LOW = re.compile(r"\b(time|latency|error( rate)?|wer|cer|rmse|mae|mse|loss|perplexity|to par)$")
 _NOT_SAID = re.compile(
-    r"notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info"
+    r"notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info|out of"
 )
 _NUMBERED_ANYWAY = re.compile(r"^(frequency mhz|channel|class)$|\((week|round|day)\)$")
 _UNNAMED = re.compile(r"Column \d+|Unnamed: \d+|\W*")

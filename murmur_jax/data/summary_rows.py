@@ -1,5 +1,6 @@
 """Finds the rows that are not data: totals, averages, repeated headers and notes across the table."""
 
+import collections
 import re
 from collections.abc import Sequence
 
@@ -10,14 +11,14 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 
 _ALWAYS = re.compile(
-    r"((grand|overall|career|season) totals?|sub ?-? ?totals?|totals|gesamt(summe)?|summe|insgesamt)( ?\(.*\))? ?:?"
+    r"((grand|overall|career|season) totals?|sub ?-? ?totals?|totals|gesamt(summe)?|summe|insgesamt)( ?\(.*\))? ?:?|"
+    r"(overall |career )?win ?[-–] ?loss|year[- ]+end ranking|own goals?"
 )
 _TOTAL = re.compile(r"total( ?\(.*\))? ?:?")
 # These also name ordinary rows, so the numbers have to bear them out.
 _IF_SUMS_AGREE = re.compile(r"(sub)?totals?\b.*|.*\b(sub)?totals?|all\b.*|overall|sum|career|combined|world")
 _IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
 _TALLY = re.compile(r"(\d{1,6}) ?[a-z]{3,}s")  # "10 storms", under ten rows of them.
-_PLACEHOLDER = re.compile(r"no |not |cancell?ed|postponed|abandoned", re.I)
 _UNPLAYED = re.compile(r"bye( week)?|open date|(postponed|cancell?ed)\b.*", re.I)
 _FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
 _MAX_SUSPECTS = 1000
@@ -67,27 +68,34 @@ def _label_columns(columns: Sequence[Column]) -> list[Column]:
 
 def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
     """Rows that repeat the header, or hold one note in every cell, as a merged cell does when it is exported."""
-    first, found = columns[0], {}
     if len(columns) < 2:
         return {}
-    ends = zip(first.source, columns[1].source, columns[-1].source, strict=True)
-    suspects = [row for row, (start, second, last) in enumerate(ends) if start == first.name or second == last]
-    if len(columns) == 2:
-        suspects = [row for row in suspects if first.source[row] == first.name]
-    for row in suspects:
+    first, second, last, found = columns[0], columns[1], columns[-1], {}
+    notes = collections.defaultdict(list)
+    for row, (start, following, end) in enumerate(zip(first.source, second.source, last.source, strict=True)):
+        if start != first.name and following != second.name and (following != end or len(columns) < 3):
+            continue
         texts = [cells.tidy(column.source[row]) for column in columns]
-        if all(column.name.startswith(text) and text for column, text in zip(columns, texts, strict=True)):
+        if sum(column.name == text for column, text in zip(columns, texts, strict=True)) > max(1, len(columns) // 2):
             found[row] = "a repeat of the header"
-        elif len(columns) > 2 and len(set(texts)) == 1 and " " in texts[0] and not cells.read_cell(texts[0]):
-            found[row] = f"the note {texts[0]!r}"
-        elif len(columns) > 3 and len(set(texts[1:])) == 1 and _PLACEHOLDER.match(texts[1]):
-            found[row] = f"the placeholder {texts[1]!r}"
+        elif len(set(texts[len(columns) > 3 :])) == 1 and _is_note(texts[1]):
+            notes[texts[1]].append(row)
+    for text, rows in notes.items():
+        # An answer that a respondent gave throughout, such as "very good", recurs in ordinary rows.
+        uses = sum(column.counts[level] for column in columns[1:] if (level := column.level(text)) is not None)
+        if uses == len(rows) * (len(columns) - 1):
+            found |= dict.fromkeys(rows, f"the note {text!r}")
     return found
+
+
+def _is_note(text: str) -> bool:
+    is_value = text.lower() in cells.GAPS_AMONG_NUMBERS or cells.read_cell(text)
+    return not is_value and bool(re.search(r"[^\W\d]{2} [^\W\d]{2}|cancell?ed", text))
 
 
 def _unplayed_rows(columns: Sequence[Column]) -> dict[int, str]:
     """A bye or a postponement is a line of the schedule, but no game."""
-    found = {}
+    found: dict[int, str] = {}
     if len(columns) > 2 and any(column.name.lower().startswith("opponent") for column in columns):
         for column in columns:
             for level, text in enumerate(column.texts[len(column.numbers) :], len(column.numbers)):

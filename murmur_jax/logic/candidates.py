@@ -18,6 +18,7 @@ from murmur_jax.data.column import MISSING, Column
 from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import MEASURES, TIMELINES, Role
 from murmur_jax.logic import operations
+from murmur_jax.logic.parts import is_composite
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Type
@@ -76,18 +77,16 @@ def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
     if column.is_key or (role in (*MEASURES, Role.RANK) and not repeats):
         return
     for level in np.argsort(-counts, kind="stable")[: 3 if role in MEASURES else _MAX_VALUES].tolist():
-        if counts[level] > (0 if repeats else 1) and level not in state.scope.embedded_levels(column):
+        if counts[level] > (0 if repeats else 1) and state.scope.is_distinct(column, level):
             yield column.literal(level), counts[level]
 
 
 def _exceptions(state: State, column: Column) -> Iterator[tuple[str, int]]:
     """The value to set aside is the one that dominates the column, where the rest are of several kinds."""
     level = int(column.counts.argmax())
-    if (
-        state.scope.roles[column] is Role.CATEGORY
-        and len(column.texts) > 2
-        and 2 * column.counts[level] > len(column.codes)
-    ):
+    dominates = len(column.texts) > 2 and 2 * column.counts[level] > len(column.codes)
+    is_category = state.scope.roles[column] is Role.CATEGORY and column.level("none") is None
+    if dominates and is_category and state.scope.is_distinct(column, level):
         counts = state.counts(column)
         yield column.literal(level), counts.sum() - counts[level]
 
@@ -236,7 +235,7 @@ def _labels(state: State) -> list[Column]:
         step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW
     ):
         labels = [column for column in labels if state.scope.roles[column] not in TIMELINES]  # Week 1 came first.
-    labels = [column for column in labels if len(state.scope.embedded_levels(column)) < len(column.texts)]
+    labels = [c for c in labels if c is state.scope.key or not is_composite(c.texts[c.codes[state.rows[0]]])]
     return [column for column in labels if len(column.texts) > 1 and (column.codes[state.rows] != MISSING).all()]
 
 

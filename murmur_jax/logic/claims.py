@@ -108,7 +108,7 @@ def _split(group: State, column: Column | None, part: Rows) -> list[Hashable]:
     """Counting one part of a column tells of the rest too, whichever filter comes first."""
     columns = frozenset([column, *(step.column for step in group.filters)])
     rest = np.setdiff1d(group.rows, part, assume_unique=True)
-    same_rows = [_cells(None, part)] if len(part) < len(group.scope.table) else []
+    same_rows = [_cells(None, rows) for rows in (part, rest) if 0 < len(rows) < len(group.scope.table)]
     return [("split", columns), _cells(column, part), _cells(column, rest), *same_rows]
 
 

@@ -1,6 +1,7 @@
 """The recurring parts of composite cells: the "W" of "W 24-7", the state of "Waco, Texas", the year of a date."""
 
 import collections
+import difflib
 import re
 
 import numpy as np
@@ -14,6 +15,7 @@ from murmur_jax.logic.operations import contains
 
 _MAX_LEVELS = 5_000
 _MAX_PARTS = 12
+_MAX_COMPARED = 500
 _OUTCOME = re.compile(r"(w|l|t|d|won|lost|win|loss|draw)\b[ ,]*\d", re.I)
 PLACE_HEADERS = re.compile(
     r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale"
@@ -64,19 +66,38 @@ def _split(text: str, kind: Kind, header: str) -> list[str]:
     if PLACE_HEADERS.fullmatch(header):
         return [part.strip() for part in text.split(",")]
     if CREDIT_HEADERS.fullmatch(header):
-        names = re.split(r",|&|/| and ", re.sub(r"\(.*?\)", "", text))
+        names = re.split(r",|&|/| and ", re.sub(r"\(.*?\)|: ?\d+", "", text))
         return [name.strip() for name in names if " " in name.strip()]
     return [text.partition("(")[0].strip()] if header == "method" else []
 
 
-def embedded_levels(column: Column) -> set[int]:
-    """The values that are also a part of other cells. "Two ended by TKO" misleads if a third is "TKO (cut)"."""
-    if column.kind is not Kind.TEXT or len(column.texts) > _MAX_LEVELS:
-        return set()
-    if CREDIT_HEADERS.fullmatch(parse_header(column.name).key) and any(
-        re.search(r"\d ?\)", text) for text in column.texts
-    ):
-        return set(range(len(column.texts)))  # Each is a name with that day's tally.
-    pieces = [re.split(r"[,/;&(]| and ", text) for text in column.texts]
-    levels = (column.level(piece) for several in pieces if len(several) > 1 for piece in several)
-    return {level for level in levels if level is not None}
+def is_distinct(column: Column, level: int) -> bool:
+    """Whether counting the cells that equal a text counts all that a reader would take it to mean.
+
+    "Two ended by TKO" misleads if a third is "TKO (cut)", and so does a name that one cell misspells.
+    """
+    if column.kind is not Kind.TEXT or len(column.texts) > _MAX_COMPARED:
+        return True
+    text = column.texts[level].casefold()
+    if is_composite(text):
+        return False
+    likeness = difflib.SequenceMatcher(b=text)
+    for other in map(str.casefold, (*column.texts[:level], *column.texts[level + 1 :])):
+        likeness.set_seq1(other)
+        is_typo = len(text) > 9 and likeness.real_quick_ratio() > 0.9 and likeness.ratio() > 0.9
+        if is_typo and re.findall(r"\d+|\b\w\b", text) == re.findall(r"\d+|\b\w\b", other):
+            return False
+        if _is_piece(text, other) or _is_piece(other, text):
+            return False
+    return True
+
+
+def is_composite(text: str) -> bool:
+    """Whether a score or a tally is attached, as in "W 24-7" and "Roy (25)"."""
+    return bool(re.search(r"[^\W\d].*(\d ?[-–] ?\d+\b(?![-–]\d)|[(:] ?\d{1,3}\b)", text))
+
+
+def _is_piece(piece: str, whole: str) -> bool:
+    """Whether one text stands in another, set off by punctuation."""
+    breaks = r"[,/;&(]| and "
+    return piece in whole and bool(re.search(rf"(^|{breaks}) ?{re.escape(piece)} ?($|{breaks}| each)", whole))

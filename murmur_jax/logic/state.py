@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from murmur_jax.data.column import Column
 from murmur_jax.data.roles import Role
 from murmur_jax.data.table import Table
-from murmur_jax.logic.parts import embedded_levels, find_parts
+from murmur_jax.logic.parts import find_parts, is_distinct
 from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.logic.values import Result, Rows, Type
 
@@ -31,7 +31,7 @@ class Scope:
         varied = (c for c in self.columns if self.roles[c] is Role.CATEGORY and 2 * len(c.texts) > len(c.codes) + 1)
         self.namer = self.key or next(varied, None)  # The column by which a comparison names its rows.
         self.parts = functools.cache(find_parts)
-        self.embedded_levels = functools.cache(embedded_levels)
+        self.is_distinct = functools.cache(is_distinct)
 
 
 @dataclasses.dataclass(eq=False)

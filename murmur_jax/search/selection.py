@@ -14,6 +14,7 @@ from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
 from murmur_jax.logic.values import Type
 from murmur_jax.search.best_first import Scored
+from murmur_jax.wording.phrases import term_for
 
 _WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
 # What a statement keeps of its score for each earlier one that shares its genre, its column or its group of rows.
@@ -105,9 +106,15 @@ def _flaws(state: State) -> Iterator[object]:
     if genre is Genre.COMPARATIVE:  # Why these two rows?
         yield from (not scope.key, len(scope.table) > _LONG_TABLE or not scope.key)
         yield column and parse_header(column.name).key in PERIODS
+    # A column whose sense is not known reads stiffly, and its "figures" may be codes.
+    profile = scope.table.profile
+    used = {step.column for step in state.steps() if step.column and step.column is not scope.key}
+    yield from (not term_for(each, profile).is_familiar for each in used)
+    if state.module.startswith("all_") and scope.table.title:
+        yield from [state.argument.casefold() in scope.table.title.casefold()] * 2  # The title has said it.
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
-        yield state.filters[-1].column in scope.table.profile.descriptors
+        yield state.filters[-1].column in profile.descriptors
     if genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE) and column:
         yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)
 

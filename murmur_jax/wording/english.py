@@ -36,6 +36,8 @@ class Predicate(NamedTuple):
         if self.clause:
             is_header = self.clause.startswith("the ") and " as the " in self.rest
             return f"whose {self.clause.removeprefix('the ')}" if is_header else f"in which {self.clause}"
+        if self.verb == "be" and self.rest.startswith("the "):
+            return f"that was {self.rest}"
         if self.verb == "be" and " " not in self.rest:
             return f"listed as {self.rest}"
         return {"be": "", "had": "with "}.get(self.verb, f"that {self.verb} ") + self.rest

@@ -13,6 +13,12 @@ from murmur_jax.wording.terms import Term
 
 
 class Label(Term):
+    @property
+    def is_familiar(self) -> bool:
+        value = self.column.texts[int(self.column.counts.argmax())]
+        is_bare = " as the " in (said := self.condition("eq", value)).rest or said.verb == "listed"
+        return not is_bare or bool(lexicon.CATEGORIES.fullmatch(self.head) and "(" not in self.label)
+
     def condition(self, test: str, shown: str) -> Predicate:
         if test not in ("eq", "contains"):
             return super().condition(test, shown)
@@ -35,16 +41,19 @@ class Label(Term):
         is_contest = self.profile.noun in FIXTURES or self.profile.has_header("opponents?")
         if is_contest and (said := look_up(lexicon.CONTEST_IDIOMS, f"{self.key}: {value}")):
             return said
-        return look_up(lexicon.IDIOMS, f"{self.key}: {value}")
+        # "Resigned" is said of a row only when the row is someone.
+        return look_up(lexicon.IDIOMS, f"{self.key}: {value}") if self.profile.noun != "managerial change" else None
 
     def _relation(self, shown: str, *, is_part: bool) -> Predicate | None:
         noun = self.profile.noun
         if self.key in PERIODS:
-            return Predicate("be", "on {}" if self.key.startswith("da") and not is_part else "in {}")
+            return Predicate(
+                "be", "on {}" if self.key.startswith("da") and not is_part and "century" not in shown else "in {}"
+            )
         if (event := look_up(lexicon.EVENTS, self.key)) and shown.isdecimal():
             return Predicate(event.verb, f"{event.rest} in {{}}".strip())
         if self.profile.is_timeline:
-            return None  # A year is not "won by" or "in" anything.
+            return look_up(lexicon.TIMELINE_RELATIONS, self.key)
         if noun == ENTRY and self.column in self.profile.descriptors:
             return Predicate("be", "for {}")
         if self.key == "team" and noun in FIXTURES and not self.profile.has_header("oppo.*|rival|vs|versus"):

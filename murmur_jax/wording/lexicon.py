@@ -168,10 +168,16 @@ RELATIONS = {
 }
 # The same, when rows are people.
 PERSONAL_RELATIONS = {
-    r"(school / )?country|nation|college|school|(.+ / )?club team": Predicate("be", "from {}"),
+    r"(school / )?country|nation|(.+ / )?club team": Predicate("be", "from {}"),
+    r"college|(high )?school|university": Predicate("went", "to {}"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
     r"manufacturer": Predicate("had", "{} as the manufacturer"),
+}
+# The same, when rows are times, which are not "won by" or "in" anything.
+TIMELINE_RELATIONS = {
+    r"winners?|champions?|winning team": Predicate("be", "won by {}", "{} won"),
+    r"runners?-up": Predicate("had", "{} in second place", "{} finished second"),
 }
 # The same, when rows are games.
 FIXTURE_RELATIONS = {
@@ -190,7 +196,7 @@ VALUE_RELATIONS = {
     rf"(location|venue): .*{_BUILDING}.*": Predicate("be", "at {}"),
     r"(venue|tournament|championship): [^,]+, [^,]+(, [^,]+)?": Predicate("be", "in {}"),
 }
-_RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away|h ?/ ?a( ?/ ?n)?)"
+_RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away( game)?|h ?/ ?a( ?/ ?n)?)"
 CONTEST_IDIOMS = {
     f"{_RESULT}: (w|win|won|winner|champion)": Predicate("ended", "in a win"),
     f"{_RESULT}: (l|loss|lost|runner ?- ?up)": Predicate("ended", "in a loss"),
@@ -201,12 +207,23 @@ CONTEST_IDIOMS = {
     f"{_SIDE}: (n|neutral)": Predicate("be", "at a neutral venue"),
 }
 _FATE = "(?:result|status|outcome|fate|manner of departure)"
+_STATES = (
+    "nominated|elected|fired|sacked|eliminated|sunk|damaged|sold|scrapped|withdrawn|preserved|demolished|closed|"
+    "cancell?ed|completed|approved|rejected|shipped|delivered|returned|paid|resolved|active|inactive|pending|open"
+)
 IDIOMS = {
     r"(?:sex|gender): (male|female)": Predicate("be", r"\1"),
     rf"{_FATE}: (retired|resigned|withdrew|died|failed|passed|won|lost)": Predicate(r"\1", ""),
     rf"{_FATE}: re ?- ?elected": Predicate("be", "re-elected"),
-    rf"{_FATE}: ((?:not )?(?:[a-z]{{3,}}ed|sunk|sold|withdrawn|active|inactive|pending|open))": Predicate("be", r"\1"),
+    rf"{_FATE}: ((?:not )?(?:{_STATES}))": Predicate("be", r"\1"),
 }
+# Headers that read well as a subject: "the genre was jazz".
+CATEGORIES = re.compile(
+    r"type|kind|category|class|group|genre|format|status|result|outcome|language|colou?r|brand|material|engine|"
+    r"chassis|entrant|constructor|team|club|partner|studio|label|network|party|religion|affiliation|nickname|"
+    r"mascot|conference|league|competition|tournament|event|discipline|sport|platform|channel|method|source|"
+    r"product|model|species|weather|currency|role|theme|style|plan|priority|size|grade|level|surface|venue|position"
+)
 FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
 VERDICTS = re.compile(r"result|status|outcome|fate|type|reason|manner|finish|decision")
 SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various)")

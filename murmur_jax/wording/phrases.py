@@ -54,7 +54,7 @@ class Phrases:
         self.noun = table.profile.noun
         self.nouns = english.plural(self.noun)
         self._topic = _topic(table.title) if with_title and table.title else ""
-        self._term = functools.cache(lambda column: _term_for(column, table.profile))
+        self._term = functools.cache(lambda column: term_for(column, table.profile))
 
     def term(self, name: Node | str) -> Term:
         return self._term(self.table.column(str(name)))
@@ -156,7 +156,7 @@ class Phrases:
         return "on" if self.noun in ("date", "day") else "in"
 
 
-def _term_for(column: Column, profile: Profile) -> Term:
+def term_for(column: Column, profile: Profile) -> Term:
     role = profile.roles[column]
     if role in TIMELINES or column.period:
         return Time(column, profile)

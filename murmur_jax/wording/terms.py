@@ -56,6 +56,11 @@ class Term:
         return f"{self.label} figure" if self.is_noun or self.label[0].isdigit() else f"“{self.label}” figure"
 
     @property
+    def is_familiar(self) -> bool:
+        """Whether the header's sense is known, so that sentences about it are sure to read well."""
+        return not self.noun.endswith(" figure")
+
+    @property
     def was(self) -> str:
         """The verb that agrees with `noun`."""
         return "were" if self.noun == self.label and is_plural(self.head) else "was"
