@@ -19,6 +19,7 @@ PEOPLE = word_set(
     "player driver rider athlete candidate incumbent artist performer actor author member person student employee "
     "customer coach manager shooter swimmer gymnast golfer cyclist contestant senator patient user competitor"
 )
+AGENTS = PEOPLE | word_set("nation country team club school side province state")
 _THINGS = PEOPLE | word_set(
     "name title nation country team club school institution university company airline model system method song "
     "film album episode ship station county province state city town municipality district region tournament "
@@ -38,6 +39,7 @@ _OCCASIONS = [
     ("managerial change", ["outgoing manager"]),
     ("match", [_RIVAL, "surface|tournament"]),
     ("game", [_RIVAL, "date|week|game|result|score"]),
+    ("match", ["date", "venue", "result", "competition"]),
     ("game", ["game", "date", "team|score"]),
     ("game", ["visitor|visiting team", "home|home team|host team"]),
     ("game", [".+ team", "attendance", "date", "winner|score"]),
@@ -54,6 +56,7 @@ _BEARERS = [
     ("competitor", ["rank", "nation|nationality"]),
     ("player", ["team", "games"]),
     ("player", ["position", "college|nationality|appearances|height|.*goals"]),
+    ("player", ["caps"]),
     ("building", ["floors"]),
     ("employee", ["salary"]),
 ]
@@ -113,7 +116,7 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
     role = roles[column]
     if _key(column) == "pick" and role is Role.SEQUENCE and _matches(roles, ["overall"]):
         return Role.UNUSED  # Counted within its round.
-    if role is Role.CATEGORY and column.kind is Kind.NUMBER and _matches(roles, ["total"]):
+    if role is Role.CATEGORY and column.kind is Kind.NUMBER and _matches(roles, ["total|wins|events|points"]):
         return Role.MEASURE  # Among tallies, 0 and 1 are tallies too.
     if role not in MEASURES:
         return role
@@ -143,6 +146,8 @@ def _occasion(roles: Roles) -> tuple[str, Column | None] | None:
     noun = next((noun for noun, patterns in _OCCASIONS if _matches(roles, patterns)), None)
     if not noun or (noun in FIXTURES and _matches(roles, ["player|name"])):
         return None
+    if noun == "match" and _matches(roles, ["competition"]) and not _first_key(roles, _FIXTURE_KEYS):
+        return None  # A scorer's goals, some in the same match.
     if any(_key(column) == "opponent" and (column.codes == MISSING).any() for column in roles):
         return ENTRY, _first_key(roles, ["week", "date"])  # Some rows are no games.
     return noun, _first_key(roles, _OCCASION_KEYS.get(noun, _FIXTURE_KEYS))

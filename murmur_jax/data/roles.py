@@ -51,7 +51,8 @@ _FLOWS = word_set(
     "revenue profit income spend spending cost expenditure attendance crowd total gold silver bronze quantity "
     "amount usage output production money purse gross budget count precipitation rainfall turnover won lost sold"
 )
-_SIZES = word_set("elevation altitude height length depth weight distance price value rating score rent salary")
+_PHYSICAL = word_set("elevation altitude height length depth weight distance price output power torque speed point")
+_SIZES = _PHYSICAL | word_set("value rating score rent salary")
 _TALLIES = word_set("drawn draw tied w l d played")
 _NOT_SUMMED = word_set("years days games matches draws laps floors layers parameters flops events cores cylinders")
 
@@ -95,7 +96,7 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
         return Role.UNUSED
     if header.head in _CODES and not any(re.fullmatch(r"\D+ \D+", text) for text in sample):
         return Role.IDENTIFIER
-    if header.key in _SIZES - {"rating", "score", "value"}:  # A size that could not be read.
+    if header.head in _PHYSICAL:  # A size that could not be read.
         return Role.UNUSED
     if header.key in PERIODS:
         return Role.CATEGORY
@@ -117,6 +118,8 @@ def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if header.key == "to par" and not any(text[0] in "+-−–" for text in column.texts):
         return Role.UNUSED  # Such scores always have signs, so these have lost theirs.
     is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key))
+    if is_count and not header.scale and all(re.fullmatch(r"\d{1,3}\.\d{3}", text) for text in column.texts):
+        return Role.UNUSED  # Things are not counted in thousandths: the point may separate thousands.
     is_bare = not (column.unit or header.unit or header.scale) and column.decimals == 0 and column.numbers[0] >= 0
     if is_bare and not is_count and (role := _label_role(column, header, is_first)):
         return role

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
+from murmur_jax.data.cells import Kind
 from murmur_jax.data.headers import parse_header
 from murmur_jax.data.profile import FIXTURES
 from murmur_jax.data.roles import MEASURES, PERIODS, Role, is_better_low
@@ -56,7 +57,7 @@ def _is_padding(state: State, said: int) -> bool:
         return len(state.scope.table) > 2
     if said and _dullness(state) > 1:
         return True
-    return genre is Genre.COUNT and not state.filters and said >= 2
+    return genre is Genre.COUNT and not state.filters and said > 0
 
 
 def _themes(state: State) -> dict[Hashable, float]:
@@ -109,7 +110,9 @@ def _flaws(state: State) -> Iterator[object]:
     # A column whose sense is not known reads stiffly, and its "figures" may be codes.
     profile = scope.table.profile
     used = {step.column for step in state.steps() if step.column and step.column is not scope.key}
-    yield from (not term_for(each, profile).is_familiar for each in used)
+    for term in (term_for(each, profile) for each in used):
+        yield not term.is_familiar
+        yield not term.is_familiar and term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
     if state.module.startswith("all_") and scope.table.title:
         yield from [state.argument.casefold() in scope.table.title.casefold()] * 2  # The title has said it.
     # These tell how the table is laid out, not what it found.

@@ -8,7 +8,7 @@ import inflection
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.profile import ENTRY
 from murmur_jax.logic.executor import select_rows
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.wording import english, figures
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.facts import Facts, Stated, as_figure
@@ -123,10 +123,16 @@ class ClauseWriter:
 
     def _tie(self, top: Node, ranking: Ranking, size: int) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
-        names = [say.row(call("filter_eq", ALL_ROWS, *member)) for member in self.facts.take_members(top, size)]
-        subject = english.join(names) or (
-            english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"
-        )
+        members = self.facts.take_members(top, size)
+        names = [name for member in members if (name := say.name(*member))]
+        if names:
+            subject = english.join(names)
+        elif members:  # "The games on 2 May and 9 May".
+            by = say.term(members[0][0])
+            which = by.condition("eq", english.join([by.show(literal) for _, literal in members])).modifier()
+            subject = f"the {'ones' if scope else say.nouns} {which}"
+        else:
+            subject = english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"
         verb, place, *_ = say.superlative(ranking).predicate
         claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
         return f"{scope}{subject} {claim}{self._aside(_ranked_value(top), term)}"

@@ -41,8 +41,9 @@ class Label(Term):
         is_contest = self.profile.noun in FIXTURES or self.profile.has_header("opponents?")
         if is_contest and (said := look_up(lexicon.CONTEST_IDIOMS, f"{self.key}: {value}")):
             return said
-        # "Resigned" is said of a row only when the row is someone.
-        return look_up(lexicon.IDIOMS, f"{self.key}: {value}") if self.profile.noun != "managerial change" else None
+        said = look_up(lexicon.IDIOMS, f"{self.key}: {value}")
+        is_someone = self.profile.key and self.profile.roles[self.profile.key] is Role.NAME  # A date does not resign.
+        return said if said and (is_someone or (said.verb == "be" and "manner" not in self.key)) else None
 
     def _relation(self, shown: str, *, is_part: bool) -> Predicate | None:
         noun = self.profile.noun
@@ -64,6 +65,8 @@ class Label(Term):
         own = lexicon.PERSONAL_RELATIONS if is_person else lexicon.FIXTURE_RELATIONS if noun in FIXTURES else {}
         relation = look_up(lexicon.VALUE_RELATIONS, f"{self.key}: {shown.lower()}")
         relation = relation or look_up(own, self.key) or look_up(lexicon.RELATIONS, self.key)
+        if relation and is_person and " by " in relation.rest and self.key.split()[-1] != "by":
+            return None  # A driver's car has an owner, and the driver has none.
         if relation and is_part and CREDIT_HEADERS.fullmatch(self.key):
             verb, rest, clause = relation
             shared = clause.replace(" led in", " led or tied for the lead in")

@@ -87,7 +87,7 @@ UNCOUNTED = re.compile(
 )
 # Nouns that name a quantity. Others, such as a party's name over its votes, are followed by "figure".
 QUANTITIES = re.compile(
-    rf".*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|[gdpw]th|ght|ude|rate|ice|ize|ume|put|out|over|ost)|"
+    rf"(?!university|city|nation|station|division).*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|[gdpw]th|ght|ude|rate|ice|ize|ume|put|out|over|ost)|"
     rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|"
     r"income|profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|"
     r"span|yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
@@ -172,11 +172,12 @@ PERSONAL_RELATIONS = {
     r"college|(high )?school|university": Predicate("went", "to {}"),
     r"team|club|current club": Predicate("be", "with {}"),
     r"party|political party": Predicate("be", "in the {} party"),
-    r"manufacturer": Predicate("had", "{} as the manufacturer"),
+    r"opponents?|opposition": Predicate("played", "against {}"),
 }
 # The same, when rows are times, which are not "won by" or "in" anything.
 TIMELINE_RELATIONS = {
     r"winners?|champions?|winning team": Predicate("be", "won by {}", "{} won"),
+    r"((wo)?men'?s|mixed) (singles|doubles)": Predicate("had", r"{} winning the \g<0>", r"{} won the \g<0>"),
     r"runners?-up": Predicate("had", "{} in second place", "{} finished second"),
 }
 # The same, when rows are games.

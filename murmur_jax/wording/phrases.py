@@ -18,6 +18,7 @@ from murmur_jax.wording.labels import Label
 from murmur_jax.wording.terms import Age, Count, Rank, Superlative, Term, counted_things
 from murmur_jax.wording.times import Time
 
+_IN_THE_LIST = "in the list of "
 _EVENT_TITLE = re.compile(
     r"^\d{4}(–\d+)? [^\d,:]+$|\b(season|championships?|cup|league|tournament|games|draft|election|olympics)$", re.I
 )
@@ -93,7 +94,10 @@ class Phrases:
                 among = f"among the {self.rows(node)}"
         noun = self.noun if one or count == 1 else self.nouns
         size = "" if count is None else english.cardinal(count)
-        return english.phrase(size, noun, " and ".join(conditions), among, self.take_topic())
+        topic = self.take_topic()
+        if not conditions and topic.startswith(_IN_THE_LIST) and noun in topic.lower().split()[4:]:
+            return english.phrase(size, "listed", topic.removeprefix(_IN_THE_LIST))  # Not "ships in the list of ships".
+        return english.phrase(size, noun, " and ".join(conditions), among, topic)
 
     def name(self, column: Node | str, literal: str) -> str | None:
         """What a row is called, when this column's value is its name: "Kenya", "week 3", "customer 1502"."""
@@ -173,7 +177,7 @@ def _topic(title: str) -> str:
     """Says "listed", because a table may hold only part of what its title names."""
     title = re.sub(r"\b(\d{4}) - (\d{2,4})\b", r"\1–\2", figures.name(title).rstrip(".:"))
     if re.match(r"list of ", title, re.I):
-        return f"in the l{title[1:]}"
+        return _IN_THE_LIST + title[len("list of ") :]
     if _EVENT_TITLE.search(title) and not re.search(r"^\d{4} in |^the ", title, re.I):
         return f"listed for {title}" if re.search(r"^\D+ (at|for|in) the ", title) else f"listed for the {title}"
     return f"listed under “{title}”"

@@ -70,8 +70,8 @@ class Time(Term):
             return super().superlative(descending, rank)
         if self.event == _TOOK_PLACE:
             return Superlative(Predicate("be", f"the {adjective}"), adjective)
-        if self.event.rest == "first elected":
-            return Superlative(Predicate("had", f"the {adjective} first election"))
+        if noun := {"first elected": "first election", "born": "birth date"}.get(self.event.rest):
+            return Superlative(Predicate("had", f"the {adjective} {noun}"))
         action = lexicon.INFINITIVES.get(self.event.verb, f"be {self.event.rest}")
         return Superlative(Predicate("be", f"the {adjective} to {action}"))
 
