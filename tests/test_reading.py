@@ -177,3 +177,38 @@ def test_roles():
     roles = "RANK IDENTIFIER NAME CATEGORY TIME AMOUNT MEASURE MEASURE UNUSED"
     assert [role.name for role in table.profile.roles.values()] == roles.split()
     assert table.profile.noun == "firm"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Storm,Wind\nAda,60\nBob,70\n2 storms,70", 2),
+        ("Week,Opponent,Result\n1,Leeds,W 2-0\n2,Bye,\n3,York,Postponed", 1),
+        ("Year,Venue,Winner,Score\n2001,Rome,Ada,3\n2002,not held,not held,not held\n2003,Oslo,Bea,4", 2),
+        ("Guest,Food,Room,Staff\nAda,very good,very good,very good\nBea,poor,very good,poor", 2),
+    ],
+)
+def test_rows_that_are_no_data(text, kept):
+    assert len(table_of(text)) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "noun", "key"),
+    [
+        ("Titles,Surface,Venue\n11,Clay,Redcourt\n4,Clay,Greenlawn", "venue", "Venue"),
+        ("Date,Opponent,Result\n2024-03-02,Leeds,W\n2024-03-09,Leeds,L", "game", "Date"),
+        ("order_id,Units\n101,4\n107,2", "order", "order_id"),
+        ("Year,Winning team,Losing team\n2001,Ash,Bay\n2002,Cove,Dale", "year", "Year"),
+        ("Winning team,Losing team,Crowd\nAsh,Bay,5\nCove,Dale,9", "entry", None),
+        ("Team,Wins\nAsh,3\nAsh,4\nBay,9", "entry", None),
+    ],
+)
+def test_what_a_row_is(text, noun, key):
+    profile = table_of(text).profile
+    assert (profile.noun, profile.key and profile.key.name) == (noun, key)
+
+
+def test_figures_of_different_things_are_not_measures():
+    for text in ("Metric,Value\nRevenue,120000\nOffices,3", "Item,Currency,Price\nTea,JPY,400\nPie,GBP,4"):
+        table = table_of(text)
+        assert table.profile.roles[table.columns[-1]].name == "UNUSED"

@@ -126,3 +126,13 @@ print(json.dumps([len(service.pmapped.devices), service.pmapped.calls, texts]))
     assert (one, eight) == (1, 8)
     assert calls < calls_alone / 4 and calls < 100
     assert texts == same_texts
+
+
+@pytest.mark.parametrize(
+    ("value", "variant", "is_offered"),
+    [("TKO", "TKO (cut)", False), ("Peter Baldwin", "Peter Balwin", False), ("North", "North East", True)],
+)
+def test_a_value_is_not_counted_when_another_cell_could_mean_it_too(value, variant, is_offered):
+    table = table_of(f"Name,Kind\nA,{value}\nB,{value}\nC,{variant}\nD,Other\nE,Other")
+    steps = {(state.module, state.argument) for state in grammar.expand(State.start(table))}
+    assert (("filter_eq", value) in steps) == is_offered

@@ -143,3 +143,9 @@ def test_cell_text_stays_text():
 )
 def test_the_soundness_check_catches_what_is_not_in_the_path(text, faults):
     assert unsupported(Statement(text, leader("argmax", "Gold", "Nation", "Kenya", 14), 1, ()), MEDALS) == faults
+
+
+@pytest.mark.parametrize(("key", "said"), [("Team", "the most wins"), ("Crate", "the highest “W” figure")])
+def test_an_ambiguous_header_is_understood_only_in_company(key, said):
+    table = table_of(f"{key},W,L\nAsh,9,2\nBay,4,7")
+    assert word_path(parse(leader("argmax", "W", key, "Ash", 9)), table) == f"Ash had {said} (9)."
