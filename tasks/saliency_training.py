@@ -35,7 +35,7 @@ PADDING, GOLD, PERTURBED, RIVAL = range(4)
 class SaliencyConfig(TrainConfig):
     model: SaliencySpec = dataclasses.field(default_factory=SaliencySpec)
     lora_rank: int = 32  # 0 trains every weight.
-    rivals: int = 144  # The search's candidates shown with each gold path; 0 is the paper's method.
+    rivals: int = 56  # The search's candidates shown with each gold path; 0 is the paper's method.
     max_paths: int = 0  # Gold paths to train on; 0 is all of them.
     validation_paths: int = 512
 

@@ -212,3 +212,8 @@ def test_figures_of_different_things_are_not_measures():
     for text in ("Metric,Value\nRevenue,120000\nOffices,3", "Item,Currency,Price\nTea,JPY,400\nPie,GBP,4"):
         table = table_of(text)
         assert table.profile.roles[table.columns[-1]].name == "UNUSED"
+
+
+def test_spaces_separate_numbers_but_not_names(write):
+    assert len(read(write("Shop Sales Staff\nMill 80 3\nForge 7 2\n")).columns) == 3
+    assert len(read(write("Full name\nAda Lee\nBo Chen\n")).columns) == 1

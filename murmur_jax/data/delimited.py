@@ -76,7 +76,11 @@ def _find_delimiter(text: str) -> str:
         return max(widths.values(), default=0)
 
     best = max(_DELIMITERS, key=evenness)
-    return best if evenness(best) else ","
+    if evenness(best):
+        return best
+    # Spaces separate fields only where every line splits alike and numbers stand apart, unlike in a list of names.
+    lines = [line for line in text[:100_000].splitlines()[:_SAMPLE_LINES] if line.strip()]
+    return " " if evenness(" ") == len(lines) > 1 and sum(map(_is_value, lines[1].split())) > 1 else ","
 
 
 def _split(text: str, delimiter: str, first_line: int) -> list[_Line]:

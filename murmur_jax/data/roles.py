@@ -107,7 +107,7 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
     is_figure = [bool(re.match(r"\W*\d", text)) and len(re.findall(r"[^\W\d]", text)) < 4 for text in sample]
     if np.mean(is_figure) > 0.5:
         return Role.IDENTIFIER if is_first and column.is_key else Role.UNUSED
-    return Role.NAME if column.is_key and header.head not in _ATTRIBUTES else Role.CATEGORY
+    return Role.NAME if column.is_key and (is_first or header.head not in _ATTRIBUTES) else Role.CATEGORY
 
 
 def _number_role(column: Column, header: Header, is_first: bool) -> Role:

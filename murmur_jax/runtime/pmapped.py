@@ -9,11 +9,8 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import PyTree
 
-from murmur_jax.runtime.shapes import bucket
-
-# One row already fills a CPU. An accelerator needs many.
-_ROWS_PER_CPU = (1,)
-_ROWS_PER_ACCELERATOR = (1, 8, 32)
+# One row already fills a CPU. An accelerator needs many, and pads a short call for less than it compiles one.
+_ROWS_PER_CPU, _ROWS_PER_ACCELERATOR = 1, 16
 
 
 class Pmapped:
@@ -22,8 +19,8 @@ class Pmapped:
     def __init__(self, function: Callable[[Any, Any], jax.Array], params: PyTree) -> None:
         self.devices = jax.local_devices()
         self.calls = 0
-        self._row_buckets = _ROWS_PER_CPU if self.devices[0].platform == "cpu" else _ROWS_PER_ACCELERATOR
-        self.capacity = len(self.devices) * self._row_buckets[-1]  # Rows in one call.
+        per_device = _ROWS_PER_CPU if self.devices[0].platform == "cpu" else _ROWS_PER_ACCELERATOR
+        self.capacity = len(self.devices) * per_device  # Rows in one call.
         leaves, structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
         everywhere = NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec())
         self._leaves = jax.device_put(leaves, everywhere)
@@ -39,8 +36,7 @@ class Pmapped:
         by_shape = collections.defaultdict(list)
         for index, row in enumerate(rows):
             by_shape[tuple(leaf.shape for leaf in jax.tree.leaves(row))].append(index)
-        capacity = self.capacity
-        groups = [same[at : at + capacity] for same in by_shape.values() for at in range(0, len(same), capacity)]
+        groups = [same[at : at + self.capacity] for same in by_shape.values() for at in range(0, len(same), self.capacity)]
         running = [self._start([rows[index] for index in group]) for group in groups]
 
         def wait() -> list[np.ndarray]:
@@ -52,9 +48,7 @@ class Pmapped:
         return wait
 
     def _start(self, rows: list[PyTree]) -> jax.Array:
-        devices = len(self.devices)
-        per_device = bucket(-(-len(rows) // devices), self._row_buckets)
-        rows = rows + rows[:1] * (devices * per_device - len(rows))
-        batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(devices, per_device, *parts[0].shape), *rows)
+        rows = rows + rows[:1] * (self.capacity - len(rows))
+        batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(len(self.devices), -1, *parts[0].shape), *rows)
         self.calls += 1
         return self._mapped(self._leaves, batch)

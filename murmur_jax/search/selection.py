@@ -23,6 +23,7 @@ _SAME_GENRE, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
 _GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2, Genre.LOOKUP: 0.2}
 _MAIN_MEASURE = 1.5
 _DULL = 0.3
+_LEADERS = 3
 _LONG_TABLE = 30  # rows
 
 
@@ -107,6 +108,7 @@ def _flaws(state: State) -> Iterator[object]:
     if genre is Genre.COMPARATIVE:  # Why these two rows?
         yield from (not scope.key, len(scope.table) > _LONG_TABLE or not scope.key)
         yield column and parse_header(column.name).key in PERIODS
+        yield state.module == "eq" or not _is_among_leaders(state)
     # A column whose sense is not known reads stiffly, and its "figures" may be codes.
     profile = scope.table.profile
     used = {step.column for step in state.steps() if step.column and step.column is not scope.key}
@@ -120,6 +122,13 @@ def _flaws(state: State) -> Iterator[object]:
         yield state.filters[-1].column in profile.descriptors
     if genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE) and column:
         yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)
+
+
+def _is_among_leaders(comparison: State) -> bool:
+    column = comparison.column
+    assert column
+    level, is_low_best = column.codes[comparison.rows[0]], comparison.scope.roles[column] is Role.RANK
+    return bool((column.counts[:level] if is_low_best else column.counts[level + 1 :]).sum() < _LEADERS)
 
 
 def _naming_flaws(state: State) -> Iterator[object]:
