@@ -10,6 +10,7 @@ from decimal import Decimal
 from tqdm import tqdm
 
 from murmur_jax.data import cells
+from murmur_jax.data.headers import singular
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import execute
 from murmur_jax.logic.syntax import Node, parse
@@ -49,7 +50,8 @@ def _own_vocabulary() -> frozenset[str]:
     package = importlib.resources.files("murmur_jax")
     files = [*(package / "wording").iterdir(), package / "data" / "headers.py", package / "data" / "profile.py"]
     text = " ".join(file.read_text(encoding="utf-8") for file in files if file.name.endswith(".py"))
-    return frozenset(_words(re.sub(r'"""[\s\S]*?"""|# .*', "", text)) | _words(" ".join(cells.MONTHS)))
+    words = _words(re.sub(r'"""[\s\S]*?"""|# .*', "", text)) | _words(" ".join(cells.MONTHS))
+    return frozenset([*words, *map(english.plural, words), *map(singular, words)])
 
 
 def unsupported(statement: Statement, table: Table) -> list[str]:

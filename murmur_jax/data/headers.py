@@ -96,7 +96,21 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def is_participle(word: str) -> bool:
-    irregular = ("won", "lost", "drawn", "sold", "made", "built", "born", "written", "taken", "paid", "spent", "held")
+    irregular = (
+        "won",
+        "lost",
+        "drawn",
+        "sold",
+        "made",
+        "built",
+        "born",
+        "written",
+        "taken",
+        "paid",
+        "spent",
+        "held",
+        "led",
+    )
     return word in irregular or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
 
 
@@ -132,7 +146,7 @@ def parse_header(name: str) -> Header:
         unit, scale = _read_remark(remark[1])
         if (unit or scale) and remark.start():
             text = text[: remark.start()]
-    elif (last := re.fullmatch(r"(.+?)(?: in | |(?=%))(\S+)", text)) and _PLAIN_UNITS.fullmatch(last[2]):
+    elif (last := re.fullmatch(r"(.*?[^/ ])(?: in | |(?=%))(\S+)", text)) and _PLAIN_UNITS.fullmatch(last[2]):
         text, unit = last[1], last[2].replace("2", "²")
         if unit == "%" and not re.search(r"rate|share|ratio|growth|change|margin|turnout", text, re.I):
             text += " percentage"

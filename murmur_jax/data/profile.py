@@ -61,6 +61,7 @@ _BEARERS = [
     ("employee", ["salary"]),
 ]
 _LISTED = re.compile(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:in|of|by|from|at|for|on)\b|$)")
+_RANGE = re.compile(r"\d+ ?[-–/&] ?\d+")
 _IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]*[^s ](?= (id|no|number|code)$)|goal$")
 # Beside several metrics, units or currencies, one column holds figures that cannot be compared.
 _MIXERS = re.compile(r"metric|indicator( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
@@ -89,6 +90,8 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
     for column, role in roles.items():
         if role in (Role.NAME, Role.CATEGORY):
             roles[column] = Role.NAME if column is key else Role.CATEGORY
+        elif role is Role.SEQUENCE and _key(column) == noun and not column.is_key:
+            roles[column] = Role.UNUSED  # An episode's number within one of several seasons.
         elif noun in FIXTURES and role is Role.MEASURE and _key(column) == "points":
             roles[column] = Role.UNUSED  # The standing after each game, not the game's own points.
     return Profile(roles, noun, key, () if key else _descriptors(roles))
@@ -124,6 +127,10 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
         _MIXERS.fullmatch(_key(c)) and c.kind is Kind.TEXT and c.texts[1:] for c in roles
     ):
         return Role.UNUSED
+    if _key(column) == "frequency" and _matches(roles, ["call ?sign"]):
+        return Role.IDENTIFIER
+    if _key(column) == "start" and _matches(roles, ["finish"]) and column.decimals == 0:
+        return Role.RANK
     if _key(column) == "overall" and _matches(roles, ["pick|round"]):
         return Role.SEQUENCE
     if column.name.isupper() and column.decimals == 0 and list(roles.values()).count(Role.IDENTIFIER) >= 4:
@@ -150,6 +157,8 @@ def _occasion(roles: Roles) -> tuple[str, Column | None] | None:
         return None  # A scorer's goals, some in the same match.
     if any(_key(column) == "opponent" and (column.codes == MISSING).any() for column in roles):
         return ENTRY, _first_key(roles, ["week", "date"])  # Some rows are no games.
+    if noun == "episode" and any(_key(c).startswith("no") and any(map(_RANGE.fullmatch, c.texts)) for c in roles):
+        return ENTRY, _first_key(roles, _OCCASION_KEYS[noun])  # A row holds two episodes.
     return noun, _first_key(roles, _OCCASION_KEYS.get(noun, _FIXTURE_KEYS))
 
 
@@ -176,7 +185,14 @@ def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
         return None
     people = [column for column in things if _key(column) in ("incumbent", "player", "driver", "rider")]
     name = (people or [column for column in names if column is columns[0]] or things or names)[0]
-    return _noun_of(name, roles, title), name
+    noun = _noun_of(name, roles, title)
+    return ENTRY if noun in PEOPLE and _has_pairs(name) else noun, name
+
+
+def _has_pairs(people: Column) -> bool:
+    """Whether some row is for several people, so that rows do not count people."""
+    sample = people.texts[:200]
+    return any(" / " in text or any(" " in name and text.startswith(f"{name} ") for name in sample) for text in sample)
 
 
 def _has_counterpart(column: Column, roles: Roles) -> bool:

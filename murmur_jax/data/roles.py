@@ -41,7 +41,7 @@ _CODES = word_set(
 )
 _NUMBERED = _CODES | word_set(
     "cluster channel draw track lane bib heat jersey seed season series edition year level division class group "
-    "grade type diagram mark order story psip"
+    "grade type diagram mark order story psip platform tier"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -53,7 +53,7 @@ _FLOWS = word_set(
 )
 _PHYSICAL = word_set("elevation altitude height length depth weight distance price output power torque speed point")
 _SIZES = _PHYSICAL | word_set("value rating score rent salary")
-_TALLIES = word_set("drawn draw tied w l d played")
+_TALLIES = word_set("drawn draw tied w l d played against")
 _NOT_SUMMED = word_set("years days games matches draws laps floors layers parameters flops events cores cylinders")
 
 _RATE = re.compile(
@@ -64,7 +64,7 @@ _BETTER_LOW = re.compile(r"\b(time|latency|error( rate)?|wer|cer|rmse|mae|mse|lo
 _NOT_SAID = re.compile(
     r"notes?|comments?|remarks?|description|summary|report|links?|url|references?|box score|fcc info|out of"
 )
-_NUMBERED_ANYWAY = re.compile(r"^(frequency mhz|channel|class)$|\((week|round|day)\)$")
+_NUMBERED_ANYWAY = re.compile(r"^(channel|class)$|\((week|round|day)\)$")
 _UNNAMED = re.compile(r"Column \d+|Unnamed: \d+|\W*")
 _PROSE_LENGTH = 60
 
@@ -96,12 +96,15 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
         return Role.UNUSED
     if header.head in _CODES and not any(re.fullmatch(r"\D+ \D+", text) for text in sample):
         return Role.IDENTIFIER
+    if column.level(column.name) is not None and len(column.texts) < 4:  # The text of links, such as "Report".
+        return Role.UNUSED
     if header.head in _PHYSICAL:  # A size that could not be read.
         return Role.UNUSED
     if header.key in PERIODS:
         return Role.CATEGORY
     # A venue and its crowd in one cell; or a header such as "2009", which does not say what its cells are.
-    if "attendance" in header.key or (not header.head and not is_first):
+    is_dated = not header.head or not set(header.label.split()).isdisjoint(cells.MONTHS)
+    if "attendance" in header.key or (is_dated and not is_first):
         return Role.UNUSED
     # Scores, ranges and mixed units: "3 - 1" says little to count.
     is_figure = [bool(re.match(r"\W*\d", text)) and len(re.findall(r"[^\W\d]", text)) < 4 for text in sample]
@@ -113,11 +116,12 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
 def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if column.unit == cells.ORDINAL:
         return Role.SEQUENCE if header.head in _SEQUENCES else Role.RANK
-    if header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
+    is_code = header.head in _CODES and column.decimals == 0 and " of " not in header.key
+    if is_code or header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
         return Role.IDENTIFIER
     if header.key == "to par" and not any(text[0] in "+-−–" for text in column.texts):
         return Role.UNUSED  # Such scores always have signs, so these have lost theirs.
-    is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key))
+    is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key)) and header.head not in _RANKS
     if is_count and not header.scale and all(re.fullmatch(r"\d{1,3}\.\d{3}", text) for text in column.texts):
         return Role.UNUSED  # Things are not counted in thousandths: the point may separate thousands.
     is_bare = not (column.unit or header.unit or header.scale) and column.decimals == 0 and column.numbers[0] >= 0
@@ -131,21 +135,23 @@ def _number_role(column: Column, header: Header, is_first: bool) -> Role:
 def _label_role(column: Column, header: Header, is_first: bool) -> Role | None:
     """The role of whole numbers that measure nothing."""
     head, low, high = header.head, column.numbers[0], column.numbers[-1]
-    is_when = head in _YEARS or header.key.startswith("year")
+    words = header.key.split() or [""]
+    is_event = any(is_participle(word) and word not in _FLOWS | _TALLIES for word in (words[0], words[-1]))
+    is_when = head in _YEARS or words[0] == "year" or (is_event and low >= 1600 and not _is_quantity(head))
     if is_when and 1000 <= low <= high <= 2100:
         return Role.TIME
-    if is_when and 20_000 < low <= high < 60_000:
+    if head in ("date", "opened", "created", "updated") and 20_000 < low <= high < 60_000:
         return Role.UNUSED  # A spreadsheet's day numbers.
     if (head in _NUMBERED and (head != "draw" or column.is_key)) or header.key == "index" or "#" in header.key:
         return Role.IDENTIFIER
     if head in _SEQUENCES and header.key in (head, "match day", "game week"):
-        return Role.SEQUENCE
+        return Role.SEQUENCE if low or head != "pick" else Role.UNUSED  # Pick 0 is a placeholder.
     if head in _RANKS and low >= 1:
         return Role.RANK
     if _is_quantity(head) or header.key == "runners-up" or head in _SIZES or head in _TALLIES:
         return None
     if 1850 <= low <= high <= 2100:  # Perhaps years, perhaps not: safe only as labels.
-        return Role.TIME if is_participle(head) else Role.IDENTIFIER
+        return Role.IDENTIFIER
     if (low, high) == (0, 1):
         return Role.CATEGORY  # Yes or no.
     counts_rows = column.is_key and high - low + 1 == len(column.numbers) >= (5 if is_first else 10)

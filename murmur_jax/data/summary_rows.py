@@ -32,6 +32,8 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
         for level in range(len(column.numbers), len(column.texts)):
             text = column.texts[level]
             label = text.lower()
+            if label in ("team", "opponents") and column.name.lower() in ("name", "player"):
+                found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
             tally = _TALLY.fullmatch(label)
             if tally and column is columns[0] and int(tally[1]) == len(column.codes) - 1 and _is_lone_tally(column):
                 found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"

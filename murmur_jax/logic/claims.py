@@ -10,6 +10,7 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
+from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
@@ -101,7 +102,8 @@ def _size(state: State) -> Node:
 
 
 def _cells(column: Column | None, rows: Rows) -> Hashable:
-    return column, hash(rows.tobytes())
+    """An area in two units is one column to a reader, so columns go by their labels."""
+    return column and parse_header(column.name).label, hash(rows.tobytes())
 
 
 def _split(group: State, column: Column | None, part: Rows) -> list[Hashable]:

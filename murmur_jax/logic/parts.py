@@ -99,5 +99,7 @@ def is_composite(text: str) -> bool:
 
 def _is_piece(piece: str, whole: str) -> bool:
     """Whether one text stands in another, set off by punctuation."""
-    breaks = r"[,/;&(]| and "
+    breaks = r"[,/;&(]| and | - "
+    if piece in ("none", "no", "other"):
+        return whole.startswith(f"{piece} ")
     return piece in whole and bool(re.search(rf"(^|{breaks}) ?{re.escape(piece)} ?($|{breaks}| each)", whole))

@@ -36,7 +36,9 @@ class Pmapped:
         by_shape = collections.defaultdict(list)
         for index, row in enumerate(rows):
             by_shape[tuple(leaf.shape for leaf in jax.tree.leaves(row))].append(index)
-        groups = [same[at : at + self.capacity] for same in by_shape.values() for at in range(0, len(same), self.capacity)]
+        groups = [
+            same[at : at + self.capacity] for same in by_shape.values() for at in range(0, len(same), self.capacity)
+        ]
         running = [self._start([rows[index] for index in group]) for group in groups]
 
         def wait() -> list[np.ndarray]:

@@ -117,6 +117,9 @@ def _flaws(state: State) -> Iterator[object]:
         yield not term.is_familiar and term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
     if state.module.startswith("all_") and scope.table.title:
         yield from [state.argument.casefold() in scope.table.title.casefold()] * 2  # The title has said it.
+    # That a figure is exactly 13 is chance, unless it is so for most rows.
+    exact = (step for step in state.filters if step.module == "filter_eq" and step.argument != "0" and step.column)
+    yield from [any(step.column and scope.roles[step.column] in MEASURES for step in exact)] * 2
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
         yield state.filters[-1].column in profile.descriptors

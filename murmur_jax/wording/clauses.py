@@ -7,6 +7,7 @@ import inflection
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.profile import ENTRY
+from murmur_jax.data.roles import Role
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.wording import english, figures
@@ -53,6 +54,11 @@ class ClauseWriter:
             return None
         say, part, number = self.say, rows_of(count), int(stated.literal)
         if part == ALL_ROWS:
+            # Where little of a table is understood, its things may not come one to a row.
+            unused = list(say.table.profile.roles.values()).count(Role.UNUSED)
+            if say.noun == ENTRY or 2 * unused > len(say.table.columns):
+                say.take_topic()
+                return f"the table has {english.cardinal(number)} {'row' if number == 1 else 'rows'}"
             opening = "the table lists" if not say.has_topic else "there is" if number == 1 else "there are"
             return f"{opening} {say.rows(part, number)}"
         if (ranking := Ranking.of(part)) and number > 1:
@@ -110,7 +116,12 @@ class ClauseWriter:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         (predicate, adjective), noun = say.superlative(ranking), "one" if scope else say.noun
         aside = self._aside(_ranked_value(top), term)
-        if isinstance(term, Rank) and not ranking.descending and aside == f" ({inflection.ordinalize(ranking.rank)})":
+        if (
+            isinstance(term, Rank)
+            and term.verb
+            and not ranking.descending
+            and aside == f" ({inflection.ordinalize(ranking.rank)})"
+        ):
             # "Ranked first", not "had the best rank (1st)".
             predicate, aside = term.condition("eq", str(ranking.rank)), ""
         # Where rows have no noun worth saying, the figure is the subject: "the highest price (707) was in 2007".

@@ -77,6 +77,8 @@ class Label(Term):
         before, _, after = template.partition("{}")
         if self.key in ("position", "state") and len(shown) < 4:  # A code.
             shown = shown.upper()
+        if after and before.endswith("the ") and re.fullmatch(r"\d+|[A-Za-z]", shown):  # "In division 1".
+            return f"{before.removesuffix('the ')}{after.strip()} {shown}"
         if not before.endswith("the ") and (lexicon.TAKES_THE.fullmatch(shown) or self._is_nickname(shown)):
             shown = f"the {shown}"
         return before + shown + ("" if shown.lower().endswith(after) else after)  # Not "the Labour Party party".

@@ -44,9 +44,10 @@ def look_up_in_company(table: dict[str, Entry], key: str, profile: Profile) -> E
 
 # "W" may be a width, and "Gold" a price.
 COMPANY = {
-    r"w|l|d|gf|ga|gd|gp|p|against": "team|club|points|played|skip|opponents?",
+    r"w|l|d|gf|ga|gd|gp|p|against": "team|club|points|played|skip|oppo.*",
     r"gold|silver": "bronze.*|nation|club|team|athletes?|.*medals?",
     r"money": "to par",
+    r"start": "finish",
     r"winners": "runners-up",
     r"overall": "pick|round",
     r"loss|home|away|visitor": "opponent|score|.* score|attendance",
@@ -106,6 +107,7 @@ NOT_A_NOUN = re.compile(
 RENAMED_FIGURES = {
     r"to par": "score to par",
     r"money|purse": "prize money",
+    r"start": "starting position",
     r"qual": "qualifying result",
     r"grid": "grid position",
     r"overall": "overall pick",
@@ -227,7 +229,7 @@ CATEGORIES = re.compile(
 )
 FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
 VERDICTS = re.compile(r"result|status|outcome|fate|type|reason|manner|finish|decision")
-SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various)")
+SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various|(did|does|not|no|has|was|is) .+)")
 NICKNAME = re.compile(r"(?!the |at |vs)[\w .]+(s|sox)", re.I)
 TAKES_THE = re.compile(
     r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|"
@@ -260,4 +262,5 @@ EVENTS = {
     r"date of birth|birth ?date|year of birth|birth year": Predicate("be", "born"),
     rf"(?:year |date )?({'|'.join(INFINITIVES)})": Predicate(r"\1", ""),
     r"(?:year |date )?((?:first |last )?(?:[a-z]{3,}ed|built|born|withdrawn|laid down))": Predicate("be", r"\1"),
+    r"[a-z]{3,}ed (to|into) .+": Predicate("be", r"\g<0>"),
 }

@@ -95,7 +95,12 @@ class Phrases:
         noun = self.noun if one or count == 1 else self.nouns
         size = "" if count is None else english.cardinal(count)
         topic = self.take_topic()
-        if not conditions and topic.startswith(_IN_THE_LIST) and noun in topic.lower().split()[4:]:
+        if (
+            not conditions
+            and topic.startswith(_IN_THE_LIST)
+            and noun in (words := topic.lower().split()[4:])
+            and words[0] != "the"
+        ):
             return english.phrase(size, "listed", topic.removeprefix(_IN_THE_LIST))  # Not "ships in the list of ships".
         return english.phrase(size, noun, " and ".join(conditions), among, topic)
 

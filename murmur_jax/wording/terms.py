@@ -49,7 +49,7 @@ class Term:
         is_quantity = (
             lexicon.QUANTITIES.fullmatch(parse_header(self.label).head)
             or re.search(r"\b[A-Z]{2,}$", self.label)
-            or (is_plural(self.head) and figures.unit_of(self.column))
+            or (is_plural(self.head) and figures.unit_of(self.column) not in ("", "%"))
         )
         if self.is_noun and (is_quantity or self.column.kind is not Kind.NUMBER):
             return self.label
@@ -181,19 +181,18 @@ class Rank(Term):
 
     def __init__(self, column: Column, profile: Profile) -> None:
         super().__init__(column, profile)
-        self.verb = look_up(lexicon.RANK_VERBS, self.key)
+        self.verb = None if profile.is_timeline else look_up(lexicon.RANK_VERBS, self.key)  # A year does not finish.
         self.degrees = Degrees("worst", "best", "worse", "better")
 
     def show(self, literal: str) -> str:
-        is_place = literal.isdecimal() and (self.verb or self.key == "position")
-        return inflection.ordinalize(int(literal)) if is_place else super().show(literal)
+        return inflection.ordinalize(int(literal)) if literal.isdecimal() else super().show(literal)
 
     def condition(self, test: str, shown: str) -> Predicate:
         place = re.fullmatch(r"(\d+)(?:st|nd|rd|th)?", shown)
         if place and test == "less_eq":
             top = f"in the top {english.cardinal(int(place[1]))}"
             return Predicate(self.verb, top) if self.verb else Predicate("had", f"{self._some(self.noun)} {top}")
-        if place and test == "eq" and (self.verb or self.key == "position"):
+        if place and test == "eq" and (self.verb or (self.key == "position" and not self.profile.is_timeline)):
             nth = english.ordinal(int(place[1]))
             return Predicate(self.verb, nth) if self.verb else Predicate("be", f"in {nth} position")
         if test in _RANK_BOUNDS:

@@ -23,9 +23,8 @@ class Time(Term):
     def __init__(self, column: Column, profile: Profile) -> None:
         super().__init__(column, profile)
         self.degrees = lexicon.Degrees("latest", "earliest", "later", "earlier")
-        is_own_time = (
-            self.key in PERIODS or self.role is Role.SEQUENCE or (profile.is_timeline and column is profile.key)
-        )
+        is_own_time = (self.key in PERIODS or self.role is Role.SEQUENCE) and "(" not in self.label
+        is_own_time = column is profile.key if profile.is_timeline else is_own_time
         # What happened to the row at that time, if the header says.
         self.event = _TOOK_PLACE if is_own_time else lexicon.look_up(lexicon.EVENTS, self.key)
 
