@@ -136,3 +136,8 @@ def test_a_value_is_not_counted_when_another_cell_could_mean_it_too(value, varia
     table = table_of(f"Name,Kind\nA,{value}\nB,{value}\nC,{variant}\nD,Other\nE,Other")
     steps = {(state.module, state.argument) for state in grammar.expand(State.start(table))}
     assert (("filter_eq", value) in steps) == is_offered
+
+
+def test_a_table_of_one_row_is_read_out(tiny_adapter):
+    description = murmur_jax.describe(table_of("Bridge,Span,Material\nTollgate,412,Steel"), adapter=tiny_adapter)
+    assert str(description) == "Tollgate had a span of 412.\nThe material was Steel for Tollgate."

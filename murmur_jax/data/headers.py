@@ -139,7 +139,7 @@ def parse_header(name: str) -> Header:
         text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
     text = re.sub(r"\bkm (2|square)\b", "km2", text)
     text = re.sub(r"^((?:19|20)\d\d) ([A-Za-z ]{4,})$", r"\2 in \1", text)
-    text = re.sub(r"(?i)^([a-z ]{4,}?)(?: in| census| for| of)? ((?:19|20)\d\d)$", r"\1 in \2", text)
+    text = re.sub(r"(?i)^([a-z ]{3,}?)(?: in| census| for| of)? \(?((?:19|20)\d\d)(?: census)?\)?$", r"\1 in \2", text)
     text = re.sub(r"(?i)^(name|title) of (the )?", "", text)
     unit = scale = ""
     if remark := re.search(r" ?[(\[]([^()\[\]]+)[)\]]$", text):

@@ -34,7 +34,7 @@ _OCCASIONS = [
     ("fight", ["opponent", "method"]),
     ("episode", [r"(original |first )?(us )?air date"]),
     ("final", [r"opponents? in (the )?final"]),
-    ("race", ["circuit", r".*(winn|pole).*"]),
+    ("race", ["circuit|grand prix", r".*(winn|pole).*"]),
     ("final", [_RIVAL, "outcome", "tournament|championship"]),
     ("managerial change", ["outgoing manager"]),
     ("match", [_RIVAL, "surface|tournament"]),
@@ -228,12 +228,14 @@ def _numbered(roles: Roles) -> tuple[str, Column | None]:
 
 
 def _descriptors(roles: Roles) -> tuple[Column, ...]:
-    times = [column for column, role in roles.items() if role is Role.TIME and len(column.texts) > 1][:1]
+    dated = (c for c, role in roles.items() if role is Role.TIME or (role is Role.CATEGORY and _key(c) in PERIODS))
+    times = [column for column in dated if len(column.texts) > 1][:1]
 
     def makes_a_panel(column: Column) -> bool:
         pairs = (column.codes.astype(np.int64) * (len(time.texts) + 1) + time.codes for time in times)
         return any(len(np.unique(pair)) == len(pair) > 2 * len(column.texts) for pair in pairs)
 
     texts = [column for column, role in roles.items() if role is Role.CATEGORY and column.kind is Kind.TEXT]
+    texts = [column for column in texts if column not in times]
     subjects = [column for column in texts if len(column.texts) > 1 and (_is_thing(column) or makes_a_panel(column))]
     return (*subjects[:1], *times)

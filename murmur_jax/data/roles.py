@@ -41,7 +41,7 @@ _CODES = word_set(
 )
 _NUMBERED = _CODES | word_set(
     "cluster channel draw track lane bib heat jersey seed season series edition year level division class group "
-    "grade type diagram mark order story psip platform tier"
+    "grade type diagram mark order story psip platform tier site"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -116,7 +116,9 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
 def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if column.unit == cells.ORDINAL:
         return Role.SEQUENCE if header.head in _SEQUENCES else Role.RANK
-    is_code = header.head in _CODES and column.decimals == 0 and " of " not in header.key
+    is_code = (
+        header.head in _CODES and (column.decimals == 0 or header.head in ("code", "id")) and " of " not in header.key
+    )
     if is_code or header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
         return Role.IDENTIFIER
     if header.key == "to par" and not any(text[0] in "+-−–" for text in column.texts):

@@ -98,8 +98,10 @@ def is_composite(text: str) -> bool:
 
 
 def _is_piece(piece: str, whole: str) -> bool:
-    """Whether one text stands in another, set off by punctuation."""
+    """Whether one text stands in another as a thing in its own right."""
     breaks = r"[,/;&(]| and | - "
+    if whole.endswith(f" {piece}"):  # A "young male" is male too.
+        return True
     if piece in ("none", "no", "other"):
         return whole.startswith(f"{piece} ")
     return piece in whole and bool(re.search(rf"(^|{breaks}) ?{re.escape(piece)} ?($|{breaks}| each)", whole))

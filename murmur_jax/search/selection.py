@@ -20,8 +20,9 @@ from murmur_jax.wording.phrases import term_for
 _WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
 # What a statement keeps of its score for each earlier one that shares its genre, its column or its group of rows.
 _SAME_GENRE, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
-_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.2, Genre.LOOKUP: 0.2}
+_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.08, Genre.LOOKUP: 0.2}
 _MAIN_MEASURE = 1.5
+_HEADLINE = 2.0  # A description opens best with who led.
 _DULL = 0.3
 _LEADERS = 3
 _LONG_TABLE = 30  # rows
@@ -73,7 +74,7 @@ def _themes(state: State) -> dict[Hashable, float]:
 
 
 def _novelty(state: State, said: collections.Counter[Hashable]) -> float:
-    novelty = 1.0
+    novelty = _HEADLINE if not said and genre_of(state) is Genre.SUPERLATIVE else 1.0
     for theme, kept in _themes(state).items():
         novelty *= kept ** said[theme]
     return novelty
@@ -87,6 +88,9 @@ def _informativeness(state: State) -> float:
     scope = state.scope
     main_measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), None)
     emphasis = _MAIN_MEASURE if main_measure and any(step.column is main_measure for step in state.steps()) else 1.0
+    # The scorer learnt from sport, where the most is the news. Of errors and delays it is the least.
+    if any(step.module == "argmin" and step.column and is_better_low(step.column) for step in state.steps()):
+        emphasis /= _DULL
     return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** _dullness(state)
 
 
@@ -125,6 +129,7 @@ def _flaws(state: State) -> Iterator[object]:
         yield state.filters[-1].column in profile.descriptors
     if genre in (Genre.COUNT, Genre.MAJORITY, Genre.COMPARATIVE) and column:
         yield scope.roles[column] in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER)
+        yield column is scope.key and profile.is_timeline
 
 
 def _is_among_leaders(comparison: State) -> bool:

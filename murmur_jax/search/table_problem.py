@@ -28,21 +28,25 @@ class TableProblem:
 
     def expand(self, beam: Sequence[Scored[State]]) -> Search[list[Scored[State]]]:
         expansions = [(scored, list(grammar.expand(scored.state))) for scored in beam]
-        contested = [(scored.state, options) for scored, options in expansions if len(options) > 1]
+        contested = [(scored.state, options) for scored, options in expansions if self._is_contest(options)]
         logits = np.empty(0)
         if contested:
-            logits = yield Request(self._viewer.table, tuple(self.branch(*choice) for choice in contested))
+            logits = yield Request(self._viewer.table, tuple(self._branch(*choice) for choice in contested))
         successors = []
         for scored, options in expansions:
             shares = np.ones(len(options))
-            if len(options) > 1:
+            if self._is_contest(options):
                 shares, logits = _shares(options, logits[: len(options)]), logits[len(options) :]
             # Rounding keeps the last bits of a float, which vary between devices, from deciding ties.
             scores = np.round(scored.score * shares, 5).tolist()
             successors += [Scored(*pair) for pair in zip(scores, options, strict=True) if pair[0] >= _NEGLIGIBLE]
         return successors
 
-    def branch(self, state: State, options: Sequence[State]) -> Branch:
+    def _is_contest(self, options: Sequence[State]) -> bool:
+        """In a table of one row, every cell is worth saying."""
+        return len(options) > 1 and len(self.start.rows) > 1
+
+    def _branch(self, state: State, options: Sequence[State]) -> Branch:
         return Branch(tuple(map(self._viewer.step, state.steps())), tuple(map(self._viewer.step, options)))
 
     def is_complete(self, state: State) -> bool:

@@ -58,7 +58,7 @@ class ClauseWriter:
             unused = list(say.table.profile.roles.values()).count(Role.UNUSED)
             if say.noun == ENTRY or 2 * unused > len(say.table.columns):
                 say.take_topic()
-                return f"the table has {english.cardinal(number)} {'row' if number == 1 else 'rows'}"
+                return f"the table has {english.cardinal(number)} {'row' if number == 1 else 'rows'} of data"
             opening = "the table lists" if not say.has_topic else "there is" if number == 1 else "there are"
             return f"{opening} {say.rows(part, number)}"
         if (ranking := Ranking.of(part)) and number > 1:

@@ -41,7 +41,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
         return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
     header = parse_header(column.name) if column else None
     digits = f"{abs(number):,f}"
-    if header and header.scale and column and max(column.numbers, default=0) < 1e5:
+    if header and header.scale:
         digits += f" {header.scale}"
     elif large := next(((size, word) for size, word in _LARGE if abs(number) >= size), None):
         if number % (large[0] // 100) == 0:

@@ -80,7 +80,9 @@ COUNTED = {
     r"(.*[^sy]) count": Predicate("had", r"\1s"),
 }
 DIVISIBLE = re.compile(r" per |(points|yards|hours|minutes|miles)$")  # Counts that may have fractions.
-NOT_A_COUNT = re.compile(r"^all |goods|services|activities|average|mean|median|maximum|minimum|share|rate|/")
+NOT_A_COUNT = re.compile(
+    r"^(all|highest|lowest) |goods|services|activities|average|mean|median|maximum|minimum|share|rate|/"
+)
 # Plural in form, but amounts.
 UNCOUNTED = re.compile(
     r"sales|earnings|takings|winnings|assets|exports|imports|savings|costs|expenses|odds|ratings|revenues|profits|"
@@ -164,6 +166,8 @@ RELATIONS = {
     r"developer": Predicate("be", "developed by {}"),
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
     r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1", r"{} led in \1"),
+    r"pole position": Predicate("had", "{} on pole", "{} took pole position"),
+    r"fastest lap": Predicate("had", "{} setting the fastest lap", "{} set the fastest lap"),
     r"leading scorer": Predicate("had", "{} leading in scoring", "{} led in scoring"),
     r"(?:major |product )?(category|class|group|zone)": Predicate("be", r"in the {} \1"),
     r"(division|sector|department|industry|segment)": Predicate("be", r"in the {} \1"),

@@ -157,7 +157,7 @@ class Phrases:
         """A clause, in which a bare header becomes the subject: "the team was Honda in most of the years"."""
         if not predicate.clause:
             return f"{subject} {predicate.finite(plural)}"
-        setting = self.preposition if self.is_timeline else "in" if self.noun in FIXTURES else "for"
+        setting = self.preposition if self.is_timeline else "in" if self.noun in (*FIXTURES, "race") else "for"
         return f"{predicate.clause} {setting} {subject}"
 
     @property

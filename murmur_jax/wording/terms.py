@@ -8,7 +8,7 @@ import inflection
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.headers import is_participle, is_plural, parse_header, singular
-from murmur_jax.data.profile import AGENTS, Profile
+from murmur_jax.data.profile import AGENTS, FIXTURES, Profile
 from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.lexicon import Degrees, look_up
@@ -137,6 +137,7 @@ class Count(Term):
         self.verb, self.label, self.degrees = counted.verb, counted.rest, lexicon.HIGH_AND_LOW
         if profile.noun.split()[-1] not in AGENTS:  # A year scores no goals: it has goals scored.
             self.label += f" {self.verb}" if self.verb not in ("had", "won", "completed") else ""
+            self.label += " by the team" if profile.noun in FIXTURES and self.key.endswith((" for", " against")) else ""
             self.verb = "had"
 
     @property
