@@ -22,6 +22,7 @@ _ABBREVIATIONS = {
     "nat": "nationality",
     "prod": "production",
     "airdate": "air date",
+    "originalairdate": "original air date",
     "yds": "yards",
     "id": "ID",
     "diff": "difference",

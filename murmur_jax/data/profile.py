@@ -90,6 +90,8 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
     for column, role in roles.items():
         if role in (Role.NAME, Role.CATEGORY):
             roles[column] = Role.NAME if column is key else Role.CATEGORY
+        elif noun in FIXTURES and role in MEASURES and _key(column).startswith("opponent"):
+            roles[column] = Role.UNUSED  # Their score, not a count of them.
         elif role is Role.SEQUENCE and _key(column) == noun and not column.is_key:
             roles[column] = Role.UNUSED  # An episode's number within one of several seasons.
         elif noun in FIXTURES and role is Role.MEASURE and _key(column) == "points":
@@ -221,7 +223,8 @@ def _numbered(roles: Roles) -> tuple[str, Column | None]:
     for column in keys:
         if roles[column] is Role.SEQUENCE and _key(column) != "overall":
             return _key(column), column
-        if identified := _IDENTIFIED.match(_key(column)):
+        identified = _IDENTIFIED.match(_key(column))
+        if identified and (" " in identified[0] or not any(map(_RANGE.fullmatch, column.texts))):
             return identified[0], column
     is_label = (column for column in keys if column.kind is Kind.TEXT or column.decimals == 0)  # No latitude.
     return ENTRY, next(is_label, None)

@@ -40,7 +40,7 @@ _CODES = word_set(
     "serial version ref"
 )
 _NUMBERED = _CODES | word_set(
-    "cluster channel draw track lane bib heat jersey seed season series edition year level division class group "
+    "cluster flight entered channel draw track lane bib heat jersey seed season series edition year level division class group "
     "grade type diagram mark order story psip platform tier site"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
@@ -121,7 +121,7 @@ def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     )
     if is_code or header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
         return Role.IDENTIFIER
-    if header.key == "to par" and not any(text[0] in "+-−–" for text in column.texts):
+    if header.key == "to par" and any(text[0] in "123456789" for text in column.texts):
         return Role.UNUSED  # Such scores always have signs, so these have lost theirs.
     is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key)) and header.head not in _RANKS
     if is_count and not header.scale and all(re.fullmatch(r"\d{1,3}\.\d{3}", text) for text in column.texts):
@@ -142,6 +142,8 @@ def _label_role(column: Column, header: Header, is_first: bool) -> Role | None:
     is_when = head in _YEARS or words[0] == "year" or (is_event and low >= 1600 and not _is_quantity(head))
     if is_when and 1000 <= low <= high <= 2100:
         return Role.TIME
+    if header.key == "year" and high > 1000:
+        return Role.UNUSED  # Some cells are no years.
     if head in ("date", "opened", "created", "updated") and 20_000 < low <= high < 60_000:
         return Role.UNUSED  # A spreadsheet's day numbers.
     if (head in _NUMBERED and (head != "draw" or column.is_key)) or header.key == "index" or "#" in header.key:

@@ -176,7 +176,8 @@ def majorities(test: str, state: State) -> Arguments:
 def varying(roles: tuple[Role, ...], state: State) -> Arguments:
     if _is_open_group(state):
         for column in _columns(state, *roles):
-            is_stage = parse_header(column.name).key == "round"  # Rounds group rows, and the first is no record.
+            # A round or a quarter that recurs groups the rows, and does not order them.
+            is_stage = state.scope.roles[column] is Role.SEQUENCE and len(column.texts) < column.counts.sum()
             if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
                 yield (column.name,)
 

@@ -16,6 +16,7 @@ from murmur_jax.logic.syntax import Node, conjuncts
 from murmur_jax.logic.values import Type
 from murmur_jax.search.best_first import Scored
 from murmur_jax.wording.phrases import term_for
+from murmur_jax.wording.terms import Term
 
 _WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
 # What a statement keeps of its score for each earlier one that shares its genre, its column or its group of rows.
@@ -24,6 +25,7 @@ _GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE
 _MAIN_MEASURE = 1.5
 _HEADLINE = 2.0  # A description opens best with who led.
 _DULL = 0.3
+_ENOUGH = 2  # statements
 _LEADERS = 3
 _LONG_TABLE = 30  # rows
 
@@ -57,6 +59,10 @@ def _is_padding(state: State, said: int) -> bool:
     genre = genre_of(state)
     if genre is Genre.LOOKUP:
         return len(state.scope.table) > 2
+    # A leader can be named on any column. Other talk of an unknown one is kept for when there is nothing better.
+    is_leader = genre is Genre.SUPERLATIVE and state.column is state.scope.key and not state.filters
+    if said >= _ENOUGH and not is_leader and not all(term.is_familiar for term in _terms(state)):
+        return True
     if said and _dullness(state) > 1:
         return True
     return genre is Genre.COUNT and not state.filters and said > 0
@@ -94,6 +100,11 @@ def _informativeness(state: State) -> float:
     return _GENRE_WEIGHTS.get(genre, 1.0) * emphasis * _DULL ** _dullness(state)
 
 
+def _terms(state: State) -> list[Term]:
+    columns = {step.column for step in state.steps() if step.column and step.column is not state.scope.key}
+    return [term_for(column, state.scope.table.profile) for column in columns]
+
+
 def _dullness(state: State) -> int:
     return sum(map(bool, _flaws(state)))
 
@@ -115,8 +126,7 @@ def _flaws(state: State) -> Iterator[object]:
         yield state.module == "eq" or not _is_among_leaders(state)
     # A column whose sense is not known reads stiffly, and its "figures" may be codes.
     profile = scope.table.profile
-    used = {step.column for step in state.steps() if step.column and step.column is not scope.key}
-    for term in (term_for(each, profile) for each in used):
+    for term in _terms(state):
         yield not term.is_familiar
         yield not term.is_familiar and term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
     if state.module.startswith("all_") and scope.table.title:

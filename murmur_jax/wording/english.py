@@ -69,12 +69,14 @@ def plural(noun: str) -> str:
 
 
 def with_article(words: str) -> str:
-    word = words.split()[0]
+    word = words.split()[0].lstrip("“")
     is_spelled_out = re.fullmatch(r"[A-Z]{1,3}\d*|[A-Z][^aeiouAEIOU\W]{2,}", word) and word.isupper()
     if is_spelled_out:
         takes_an = word[0] in "AEFHILMNORSX"
     else:
-        takes_an = bool(re.match(r"(?!uni[^nm]|us[aeu]|us\b|uk\b|uti|eu|one\b)[aeiou]|hour|hono|8|1[18]\b", word, re.I))
+        takes_an = bool(
+            re.match(r"(?!uni[^nm]|us[aeu]|us\b|uk\b|uti|uef|eu|one\b)[aeiou]|hour|hono|8|1[18]\b", word, re.I)
+        )
     return f"{'an' if takes_an else 'a'} {words}"
 
 

@@ -79,7 +79,7 @@ COUNTED = {
     r"(?:no\.? |number |# )?of (.+)": Predicate("had", r"\1"),
     r"(.*[^sy]) count": Predicate("had", r"\1s"),
 }
-DIVISIBLE = re.compile(r" per |(points|yards|hours|minutes|miles)$")  # Counts that may have fractions.
+DIVISIBLE = re.compile(r" per |(points|yards|tackles|sacks|hours|minutes|miles)$")  # Counts that may have fractions.
 NOT_A_COUNT = re.compile(
     r"^(all|highest|lowest) |goods|services|activities|average|mean|median|maximum|minimum|share|rate|/"
 )
@@ -90,7 +90,7 @@ UNCOUNTED = re.compile(
 )
 # Nouns that name a quantity. Others, such as a party's name over its votes, are followed by "figure".
 QUANTITIES = re.compile(
-    rf"(?!university|city|nation|station|division).*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|[gdpw]th|ght|ude|rate|ice|ize|ume|put|out|over|ost)|"
+    rf"(?!caught|flight|university|city|nation|station|division).*(tion|sion|ity|ance|ence|ness|ment|age|ure|cy|[gdpw]th|ght|ude|rate|ice|ize|ume|put|out|over|ost)|"
     rf"{UNCOUNTED.pattern}|total|score|crowd|area|time|margin|share|ratio|index|speed|power|money|purse|gross|budget|"
     r"income|profit|spend|salary|rent|pay|amount|count|number|level|mean|median|rank|position|place|finish|result|"
     r"span|yield|load|mass|diameter|range|risk|return|delay|error|demand|supply|stock|debt|tax|fare|bonus|gain|loss|"
@@ -166,6 +166,7 @@ RELATIONS = {
     r"developer": Predicate("be", "developed by {}"),
     r"winner|winning driver|race winner|champion": Predicate("be", "won by {}"),
     r"high (points|rebounds|assists)": Predicate("had", r"{} leading in \1", r"{} led in \1"),
+    r".+ classification": Predicate("had", r"{} leading the \g<0>", r"{} led the \g<0>"),
     r"pole position": Predicate("had", "{} on pole", "{} took pole position"),
     r"fastest lap": Predicate("had", "{} setting the fastest lap", "{} set the fastest lap"),
     r"leading scorer": Predicate("had", "{} leading in scoring", "{} led in scoring"),
@@ -194,13 +195,16 @@ FIXTURE_RELATIONS = {
     r"surface": Predicate("be", "on {}"),
     r"method": Predicate("ended", "by {}"),
 }
-_BUILDING = r"(stadi|estadio|stade|arena|dome|field\b|park\b|cent(er|re)|garden|oval|coliseum|bowl|ground|club)"
+_BUILDING = (
+    r"(stadi|estadio|stade|arena|dome|field\b|park\b|cent(er|re)|garden|oval|coliseum|bowl|ground|club|spectrum|forum)"
+)
 # The keys of these three are patterns for "header: value".
 VALUE_RELATIONS = {
     r"nationality: (.*(ican|ian|ean|ish|ese)|german|french|dutch|swiss|greek|czech|welsh|thai|cuban|kenyan|israeli|"
     r"pakistani|iraqi|slovak|argentine)": Predicate("had", "{} nationality"),
     r"region: ((north|south|east|west|central|[- ])+(ern)?|apac|emea|na|latam)": Predicate("be", "in the {} region"),
     rf"(location|venue): .*{_BUILDING}.*": Predicate("be", "at {}"),
+    r"surface: hard": Predicate("be", "on {} courts"),
     r"(venue|tournament|championship): [^,]+, [^,]+(, [^,]+)?": Predicate("be", "in {}"),
 }
 _RESULT, _SIDE = "(result|score|final score|outcome)", r"(venue|location|site|home ?/ ?away( game)?|h ?/ ?a( ?/ ?n)?)"
@@ -215,7 +219,7 @@ CONTEST_IDIOMS = {
 }
 _FATE = "(?:result|status|outcome|fate|manner of departure)"
 _STATES = (
-    "nominated|elected|fired|sacked|eliminated|sunk|damaged|sold|scrapped|withdrawn|preserved|demolished|closed|"
+    "elected|fired|sacked|eliminated|sunk|damaged|sold|scrapped|withdrawn|preserved|demolished|closed|"
     "cancell?ed|completed|approved|rejected|shipped|delivered|returned|paid|resolved|active|inactive|pending|open"
 )
 IDIOMS = {
@@ -234,7 +238,7 @@ CATEGORIES = re.compile(
 FLAGS = frozenset(["yes", "no", "true", "false", "y", "n", "0", "1"])
 VERDICTS = re.compile(r"result|status|outcome|fate|type|reason|manner|finish|decision")
 SMALL_WORD = re.compile(r"[a-z]{1,2}|(?i:none|other|all|both|various|(did|does|not|no|has|was|is) .+)")
-NICKNAME = re.compile(r"(?!the |at |vs)[\w .]+(s|sox)", re.I)
+NICKNAME = re.compile(r"(?!the |at |vs)[\w .]+(s|sox|magic|heat|jazz|thunder)", re.I)
 TAKES_THE = re.compile(
     r"united (states|kingdom|arab emirates)|usa?|uk|netherlands|philippines|bahamas|soviet union|"
     r"(czech|dominican) republic",

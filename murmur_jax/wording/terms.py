@@ -153,7 +153,7 @@ class Count(Term):
         if test not in _BOUNDS:
             return super().condition(test, shown)
         if (test, shown) == ("greater", "0") and self.column.decimals == 0:
-            return Predicate(self.verb, f"some {self.label}")
+            return Predicate(self.verb, self.amount("1", "at least "))
         return Predicate(self.verb, self.amount(shown, _BOUNDS[test].replace("less", "fewer")))
 
     def superlative(self, descending: bool, rank: int) -> Superlative:

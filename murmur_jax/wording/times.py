@@ -69,8 +69,8 @@ class Time(Term):
             return super().superlative(descending, rank)
         if self.event == _TOOK_PLACE:
             return Superlative(Predicate("be", f"the {adjective}"), adjective)
-        if noun := {"first elected": "first election", "born": "birth date"}.get(self.event.rest):
-            return Superlative(Predicate("had", f"the {adjective} {noun}"))
+        if self.event.rest == "born":
+            return Superlative(Predicate("had", f"the {adjective} birth date"))
         action = lexicon.INFINITIVES.get(self.event.verb, f"be {self.event.rest}")
         return Superlative(Predicate("be", f"the {adjective} to {action}"))
 
