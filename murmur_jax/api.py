@@ -18,7 +18,7 @@ from murmur_jax.logic.values import Value
 from murmur_jax.report.description import Description
 
 if TYPE_CHECKING:
-    from murmur_jax.scoring.loading import SaliencyService
+    from murmur_jax.scoring.service import SaliencyService
 
 Folder = str | os.PathLike[str]
 
@@ -108,7 +108,8 @@ def describe_each(
 @functools.lru_cache(maxsize=2)
 def _service(adapter: str | None, base_model: str | None) -> "SaliencyService":
     from murmur_jax.runtime.compile_cache import use_compile_cache
-    from murmur_jax.scoring.loading import SaliencyService, load_saliency
+    from murmur_jax.scoring.loading import load_saliency
+    from murmur_jax.scoring.service import SaliencyService
 
     use_compile_cache()
     return SaliencyService(load_saliency(adapter, base=base_model))

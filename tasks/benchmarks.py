@@ -17,12 +17,13 @@ from murmur_jax.models import hub
 from murmur_jax.report.describing import describe_tables
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.scoring.cross_encoder import PairPacker
-from murmur_jax.scoring.loading import SaliencyService, load_saliency
+from murmur_jax.scoring.loading import load_saliency
 from murmur_jax.scoring.requests import Request
+from murmur_jax.scoring.service import SaliencyService
 from tasks import sources
 
 _REPEATS = 3
-_PEER_CANDIDATES = {"cpu": 256, "gpu": 16_384}  # The peer scores a random sample, or it would take hours.
+_PEER_CANDIDATES = {"cpu": 192, "gpu": 16_384}  # The peer scores a random sample, or it would take hours.
 
 
 def _median_seconds(work: Callable[[], object]) -> float:
@@ -57,14 +58,15 @@ def saliency(tables: Sequence[murmur_jax.Table], adapter: str | None) -> dict[st
     tokenizer = hub.read_tokenizer(folder)
 
     def ours() -> None:
-        service.packer = type(scorer.packer)(tokenizer)  # Nothing stays tokenised from the run before.
-        group = 4 * service.pmapped.capacity
+        service.packer = type(scorer.packer)(tokenizer)  # Nothing stays tokenised or encoded from the run before.
+        service.tables.clear()
+        group = service.group_size
         for wait in [service.submit(requests[at : at + group]) for at in range(0, len(requests), group)]:
             wait()
 
     seconds = _median_seconds(ours)
     pairs = [pair for request in requests for pair in PairPacker(tokenizer).pairs(request)]
-    sample = np.random.default_rng(0).permutation(len(pairs))[: _PEER_CANDIDATES.get(jax.default_backend(), 256)]
+    sample = np.random.default_rng(0).permutation(len(pairs))[: _PEER_CANDIDATES.get(jax.default_backend(), 192)]
     rates = _cross_encoder_rates(folder, [pairs[index] for index in sample])
     best = max(rates, key=rates.__getitem__)
     return {

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from murmur_jax.scoring.loading import SaliencyService, load_saliency
+from murmur_jax.scoring.loading import load_saliency
+from murmur_jax.scoring.service import SaliencyService
 from tasks.saliency_evaluation import evaluate_saliency
 from tasks.soundness import evaluate_soundness
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from tqdm import tqdm
 
-from murmur_jax.scoring.loading import SaliencyService
+from murmur_jax.scoring.service import SaliencyService
 from tasks import sources
 from tasks.saliency_data import examples
 

@@ -16,7 +16,7 @@ from murmur_jax.logic.executor import execute
 from murmur_jax.logic.syntax import Node, parse
 from murmur_jax.report.describing import describe_tables
 from murmur_jax.report.description import Statement
-from murmur_jax.scoring.loading import SaliencyService
+from murmur_jax.scoring.service import SaliencyService
 from murmur_jax.wording import english
 from tasks import sources
 

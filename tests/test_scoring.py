@@ -4,7 +4,8 @@ import pytest
 from conftest import run_python
 
 from murmur_jax.scoring import Branch, Request, Step, TableView, load_saliency, saliency
-from murmur_jax.scoring.loading import SHIPPED_ADAPTER, SaliencyService
+from murmur_jax.scoring.loading import SHIPPED_ADAPTER
+from murmur_jax.scoring.service import SaliencyService
 
 VIEW = TableView("Medals", ("nation : Kenya , Fiji", "gold : 0 , 14"))
 TOP = Step("argmax", 1, "gold", "", "1 of 20")
@@ -57,3 +58,11 @@ def test_scorers_import_without_the_readers():
     heavy = {"bs4", "torch", "tensorflow", "murmur_jax.data"}
     code = f"import sys, murmur_jax.scoring, murmur_jax.training.loop; print({heavy} & set(sys.modules))"
     assert run_python("-c", code).stdout.strip() == "set()"
+
+
+def test_a_table_is_encoded_once_and_scores_as_the_pure_function_does(scorer):
+    service, request = SaliencyService(scorer), Request(VIEW, (Branch((TOP,), OPTIONS[:3]),))
+    score(service, Branch((), OPTIONS))
+    [packed] = scorer.packer.pack(request)
+    np.testing.assert_allclose(service.submit([request])()[0], saliency(scorer.params, packed.row)[:3], atol=1e-5)
+    assert service.encoder.calls == 1

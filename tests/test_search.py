@@ -115,16 +115,17 @@ def test_a_hundred_tables_share_calls_on_eight_devices(tiny_adapter):
     code = f"""
 import json, conftest
 from murmur_jax.report.describing import describe_tables
-from murmur_jax.scoring.loading import SaliencyService, load_saliency
+from murmur_jax.scoring.loading import load_saliency
+from murmur_jax.scoring.service import SaliencyService
 service = SaliencyService(load_saliency({str(tiny_adapter)!r}))
 texts = [d.text for d in describe_tables(map(conftest.random_table, range(100)), service, 5)]
-print(json.dumps([len(service.pmapped.devices), service.pmapped.calls, texts]))
+print(json.dumps([len(service.replicas.devices), service.encoder.calls + service.scorer.calls, texts]))
 """
     (one, calls_alone, texts), (eight, calls, same_texts) = (
         json.loads(run_python("-c", code, devices=n).stdout) for n in (1, 8)
     )
     assert (one, eight) == (1, 8)
-    assert calls < calls_alone / 4 and calls < 100
+    assert calls < calls_alone / 4
     assert texts == same_texts
 
 

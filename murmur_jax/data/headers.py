@@ -53,7 +53,7 @@ _UNIT = re.compile(
     r"[kmg]hz|[kmg]?wh?|[kmgt]b|km ?/ ?h|m ?/ ?s|mph|cc|hp|m?l|ppm|mg ?/ ?l|kcal",
     re.I,
 )
-_PLAIN_UNITS = re.compile(r"%|usd|eur|gbp|km2?|kg|(?-i:g)|mm|cm|ms|mph|[km]hz|[kmg]wh?|[mg]b", re.I)
+_PLAIN_UNITS = re.compile(r"%|usd|eur|gbp|km²?|kg|(?-i:g)|mm|cm|ms|mph|[km]hz|[kmg]wh?|[mg]b", re.I)
 _UNCOUNTED = frozenset(
     [
         "status",
@@ -138,7 +138,7 @@ def parse_header(name: str) -> Header:
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=ID\b)", " ", text).strip(" :*")
     if repeat := re.fullmatch(r"(.+) \(([23])\)", text):  # As `Table` names a repeated header.
         text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
-    text = re.sub(r"\bkm (2|square)\b", "km2", text)
+    text = re.sub(r"\bkm ?(2|square)\b", "km²", text)
     text = re.sub(r"^((?:19|20)\d\d) ([A-Za-z ]{4,})$", r"\2 in \1", text)
     text = re.sub(r"(?i)^([a-z ]{3,}?)(?: in| census| for| of)? \(?((?:19|20)\d\d)(?: census)?\)?$", r"\1 in \2", text)
     text = re.sub(r"(?i)^(name|title) of (the )?", "", text)
@@ -148,7 +148,7 @@ def parse_header(name: str) -> Header:
         if (unit or scale) and remark.start():
             text = text[: remark.start()]
     elif (last := re.fullmatch(r"(.*?[^/ ])(?: in | |(?=%))(\S+)", text)) and _PLAIN_UNITS.fullmatch(last[2]):
-        text, unit = last[1], last[2].replace("2", "²")
+        text, unit = last[1], last[2]
         if unit == "%" and not re.search(r"rate|share|ratio|growth|change|margin|turnout", text, re.I):
             text += " percentage"
     shouts = text.isupper() and (

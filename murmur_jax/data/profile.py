@@ -56,7 +56,7 @@ _BEARERS = [
     ("competitor", ["rank", "nation|nationality"]),
     ("player", ["team", "games"]),
     ("player", ["position", "college|nationality|appearances|height|.*goals"]),
-    ("player", ["caps"]),
+    ("player", ["caps|transfer fee"]),
     ("building", ["floors"]),
     ("employee", ["salary"]),
 ]
@@ -183,8 +183,8 @@ def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
     ):
         noun = _key(period) if _key(period) in (PERIODS | {"week"}) - {"date", "period"} else period.period
         return ENTRY if period.period == "time" else noun or _key(period), period
-    if not names:
-        return None
+    if not names or (_key(columns[0]) in ("name", "title") and columns[0] not in names):
+        return None  # Where names repeat, another column is unique only by chance.
     people = [column for column in things if _key(column) in ("incumbent", "player", "driver", "rider")]
     name = (people or [column for column in names if column is columns[0]] or things or names)[0]
     noun = _noun_of(name, roles, title)

@@ -40,8 +40,8 @@ _CODES = word_set(
     "serial version ref"
 )
 _NUMBERED = _CODES | word_set(
-    "cluster flight entered channel draw track lane bib heat jersey seed season series edition year level division class group "
-    "grade type diagram mark order story psip platform tier site"
+    "cluster flight entered channel draw track lane bib heat jersey seed season series edition year level division "
+    "class group grade type diagram mark order story psip platform tier site"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -152,6 +152,8 @@ def _label_role(column: Column, header: Header, is_first: bool) -> Role | None:
         return Role.SEQUENCE if low or head != "pick" else Role.UNUSED  # Pick 0 is a placeholder.
     if head in _RANKS and low >= 1:
         return Role.RANK
+    if 1950 <= low <= high <= 2050 and len(column.codes) > 3 and head not in _SIZES | _FLOWS:
+        return Role.IDENTIFIER  # So narrow a range is years, even under a plural such as "ends".
     if _is_quantity(head) or header.key == "runners-up" or head in _SIZES or head in _TALLIES:
         return None
     if 1850 <= low <= high <= 2100:  # Perhaps years, perhaps not: safe only as labels.

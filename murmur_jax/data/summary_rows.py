@@ -12,7 +12,7 @@ from murmur_jax.data.column import MISSING, Column
 
 _ALWAYS = re.compile(
     r"((grand|overall|career|season) totals?|sub ?-? ?totals?|totals|gesamt(summe)?|summe|insgesamt)( ?\(.*\))? ?:?|"
-    r"(overall |career )?win ?[-–] ?loss|year[- ]+end ranking|own goals?"
+    r"(overall |career )?win ?[-–] ?loss|year[- ]+end ranking|own goals?|(grand slam |career )sr|sr"
 )
 _TOTAL = re.compile(r"total( ?\(.*\))? ?:?")
 # These also name ordinary rows, so the numbers have to bear them out.

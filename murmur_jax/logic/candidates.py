@@ -183,7 +183,8 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
 
 
 def totals(state: State) -> Arguments:
-    return varying((Role.AMOUNT,), state)
+    # Without a key, a season's points may stand on each of several rows.
+    return (named for named in varying((Role.AMOUNT,), state) if state.scope.key or str(named[0]).lower() != "points")
 
 
 def averages(state: State) -> Arguments:

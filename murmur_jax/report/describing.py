@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import evidence
 from murmur_jax.report.description import Description, Statement
-from murmur_jax.scoring.loading import SaliencyService
+from murmur_jax.scoring.service import SaliencyService
 from murmur_jax.search.best_first import Search, best_first
 from murmur_jax.search.scheduler import run_searches
 from murmur_jax.search.selection import select
@@ -30,4 +30,4 @@ def describe_tables(
         ]
         return Description(table.source, table.title, tuple(statements), table.notes)
 
-    return run_searches(map(describe, tables), service.submit, group_size=4 * service.pmapped.capacity)
+    return run_searches(map(describe, tables), service.submit, group_size=service.group_size)

@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import jax
@@ -13,44 +14,50 @@ from jaxtyping import PyTree
 _ROWS_PER_CPU, _ROWS_PER_ACCELERATOR = 1, 16
 
 
-class Pmapped:
-    """A pure `function(params, batch)` with its parameters placed on every local device, once."""
+class Replicas:
+    """Parameters, placed once on every device of this host."""
 
-    def __init__(self, function: Callable[[Any, Any], jax.Array], params: PyTree) -> None:
+    def __init__(self, params: PyTree) -> None:
         self.devices = jax.local_devices()
-        self.calls = 0
         per_device = _ROWS_PER_CPU if self.devices[0].platform == "cpu" else _ROWS_PER_ACCELERATOR
         self.capacity = len(self.devices) * per_device  # Rows in one call.
-        leaves, structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
-        everywhere = NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec())
-        self._leaves = jax.device_put(leaves, everywhere)
+        leaves, self.structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
+        self.leaves = jax.device_put(leaves, NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec()))
+
+
+class Pmapped:
+    """A pure `function(params, batch)`, run on every device."""
+
+    def __init__(self, function: Callable[[Any, Any], PyTree], replicas: Replicas) -> None:
+        self.calls = 0
+        self._replicas = replicas
         self._mapped = jax.pmap(
-            lambda leaves, batch: function(jax.tree.unflatten(structure, leaves), batch),
+            lambda leaves, batch: function(jax.tree.unflatten(replicas.structure, leaves), batch),
             axis_name="devices",
             in_axes=(None, 0),
-            devices=self.devices,
+            devices=replicas.devices,
         )
 
-    def submit(self, rows: Sequence[PyTree]) -> Callable[[], list[np.ndarray]]:
+    def submit(self, rows: Sequence[PyTree]) -> Callable[[], list[PyTree]]:
         """Starts on the rows, those of one shape together. The callable waits for each row's result."""
-        by_shape = collections.defaultdict(list)
+        by_shape, size = collections.defaultdict(list), self._replicas.capacity
         for index, row in enumerate(rows):
             by_shape[tuple(leaf.shape for leaf in jax.tree.leaves(row))].append(index)
-        groups = [
-            same[at : at + self.capacity] for same in by_shape.values() for at in range(0, len(same), self.capacity)
-        ]
+        groups = [same[at : at + size] for same in by_shape.values() for at in range(0, len(same), size)]
         running = [self._start([rows[index] for index in group]) for group in groups]
 
-        def wait() -> list[np.ndarray]:
-            results: dict[int, np.ndarray] = {}
+        def wait() -> list[PyTree]:
+            results: dict[int, PyTree] = {}
             for group, output in zip(groups, running, strict=True):
-                results.update(zip(group, np.asarray(output).reshape(-1, *output.shape[2:]), strict=False))
+                by_row = jax.tree.map(lambda array: np.asarray(array).reshape(size, *array.shape[2:]), output)
+                results |= {index: jax.tree.map(itemgetter(at), by_row) for at, index in enumerate(group)}
             return [results[index] for index in range(len(rows))]
 
         return wait
 
-    def _start(self, rows: list[PyTree]) -> jax.Array:
-        rows = rows + rows[:1] * (self.capacity - len(rows))
-        batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(len(self.devices), -1, *parts[0].shape), *rows)
+    def _start(self, rows: list[PyTree]) -> PyTree:
+        devices = len(self._replicas.devices)
+        rows = rows + rows[:1] * (self._replicas.capacity - len(rows))
+        batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(devices, -1, *parts[0].shape), *rows)
         self.calls += 1
-        return self._mapped(self._leaves, batch)
+        return self._mapped(self._replicas.leaves, batch)

@@ -2,22 +2,19 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import jax
-import numpy as np
 from flax import nnx
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models import adapters, hub
 from murmur_jax.models.bert_import import read_bert_config, read_bert_weights
 from murmur_jax.models.weights import prefixed, with_weights
-from murmur_jax.runtime.pmapped import Pmapped
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairPacker, cross_saliency
 from murmur_jax.scoring.packing import Packer
-from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.table_once import TableOnceScorer, saliency
 
 SHIPPED_ADAPTER = Path(__file__).parent.parent / "weights" / "saliency"
@@ -72,25 +69,3 @@ def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | 
     return Saliency(
         jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
     )
-
-
-class SaliencyService:
-    """Answers requests on this host's devices."""
-
-    def __init__(self, scorer: Saliency) -> None:
-        self.spec = scorer.spec
-        self.pmapped = Pmapped(scorer.function, scorer.params)
-        self.packer = scorer.packer
-
-    def submit(self, requests: Sequence[Request]) -> Callable[[], list[np.ndarray]]:
-        """Starts scoring. The callable waits for each request's logits, one for every option in order."""
-        packed = [self.packer.pack(request) for request in requests]
-        wait = self.pmapped.submit([part.row for parts in packed for part in parts])
-
-        def collect() -> list[np.ndarray]:
-            logits = iter(wait())
-            return [
-                np.concatenate([np.empty(0), *(next(logits)[: part.options] for part in parts)]) for parts in packed
-            ]
-
-        return collect

@@ -12,9 +12,9 @@ from murmur_jax.runtime.shapes import bucket, pad_rows
 from murmur_jax.scoring.requests import Branch, Request, Step, TableView
 from murmur_jax.scoring.table_once import TEXT_FIELDS, TRAIT_BUCKETS, SaliencyBatch, Steps
 
-TABLE_BUCKETS = (96, 192)
-OPTION_BUCKETS = (64, 192, 384)
-STEM_SIZE = 32
+TABLE_BUCKETS = (64, 96, 192)
+OPTION_BUCKETS = (32, 80, 176)
+STEM_SIZE = 16
 _TITLE_TOKENS = 20
 _WORDS_PER_FIELD = 6
 _TRAITS_PER_STEP = 14

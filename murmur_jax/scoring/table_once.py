@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.bert import Bert, BertConfig, embedding, layer_norm, linear
+from murmur_jax.models.bert import Bert, BertConfig, Memory, embedding, layer_norm, linear
 
 TRAIT_BUCKETS = 1024
 TEXT_FIELDS = 3  # header, argument, result
@@ -24,6 +24,12 @@ class Steps(NamedTuple):
     traits: Int[Array, "*batch steps traits"]
     anchor: Int[Array, "*batch steps"]  # The table token at which the step's column starts.
     follows: Bool[Array, "*batch steps stem"]  # The stem's steps that came before this one.
+
+
+class EncodedTable(NamedTuple):
+    mask: Bool[Array, "*batch length"]
+    states: Float[Array, "*batch length dim"]
+    memories: list[Memory]  # One for each layer.
 
 
 class SaliencyBatch(NamedTuple):
@@ -58,17 +64,25 @@ class TableOnceScorer(nnx.Module):
         self.head = StepHead(config, rngs)
 
 
+def encode_table(params: TableOnceScorer, tokens: Int[Array, "*batch length"]) -> EncodedTable:
+    return EncodedTable(tokens != 0, *params.bert(tokens, tokens != 0))
+
+
 def saliency(params: TableOnceScorer, batch: SaliencyBatch) -> Float[Array, "*batch options"]:
     """Each option's logit.
 
     Its sigmoid says how likely a person is to have taken the step rather than a perturbation of it,
     and a softmax over one stem's options says which of them they would take.
     """
-    table_mask = batch.table != 0
-    table, memories = params.bert(batch.table, table_mask)
-    stem_size = batch.stem.anchor.shape[-1]
-    steps_axis = batch.table.ndim - 1
-    steps = jax.tree.map(lambda *both: jnp.concatenate(both, steps_axis), batch.stem, batch.options)
+    return score_steps(params, (encode_table(params, batch.table), batch.stem, batch.options))
+
+
+def score_steps(params: TableOnceScorer, batch: tuple[EncodedTable, Steps, Steps]) -> Float[Array, "*batch options"]:
+    """The second half of `saliency`, for a table that is already encoded."""
+    (table_mask, table, memories), stem, options = batch
+    stem_size = stem.anchor.shape[-1]
+    steps_axis = table_mask.ndim - 1
+    steps = jax.tree.map(lambda *both: jnp.concatenate(both, steps_axis), stem, options)
 
     x = _embed_steps(params, steps, table)
     sees_table = jnp.broadcast_to(table_mask[..., None, :], (*x.shape[:-1], table_mask.shape[-1]))

@@ -52,7 +52,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
 
 
 def unit_of(column: Column | None) -> str:
-    if not column or column.unit == cells.ORDINAL:
+    if not column or column.unit in (cells.ORDINAL, parse_header(column.name).key):  # Not "weeks of 10 weeks".
         return ""
     return column.unit or parse_header(column.name).unit
 

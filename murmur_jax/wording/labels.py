@@ -38,7 +38,9 @@ class Label(Term):
 
     def _idiom(self, value: str) -> Predicate | None:
         """For values that are said in other words: "W" is a win."""
-        is_contest = self.profile.noun in FIXTURES or self.profile.has_header("opponents?|competition")
+        is_contest = self.profile.noun in FIXTURES or (
+            self.profile.noun == ENTRY and self.profile.has_header("opponents?|competition")
+        )
         if is_contest and (said := look_up(lexicon.CONTEST_IDIOMS, f"{self.key}: {value}")):
             return said
         said = look_up(lexicon.IDIOMS, f"{self.key}: {value}")

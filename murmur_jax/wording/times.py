@@ -72,6 +72,7 @@ class Time(Term):
         if self.event.rest == "born":
             return Superlative(Predicate("had", f"the {adjective} birth date"))
         action = lexicon.INFINITIVES.get(self.event.verb, f"be {self.event.rest}")
+        action = action if descending else action.replace("first ", "")  # The earliest election is a first one.
         return Superlative(Predicate("be", f"the {adjective} to {action}"))
 
     def comparative(self, greater: bool, gap: str = "") -> Predicate:
