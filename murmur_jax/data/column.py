@@ -239,4 +239,4 @@ def _shared_unit(readings: list[Reading]) -> str | None:
         return None
     # People often leave a currency or percent sign off some rows; a lone letter, as in 12A, is a label.
     is_sign = unit[-1] in cells.CURRENCIES or (unit == "%" and 2 * sum(bool(r.unit) for r in readings) > len(readings))
-    return unit if is_sign or ("" not in units and not re.fullmatch(r"[a-fA-F]", unit)) else None
+    return unit if is_sign or ("" not in units and not re.fullmatch(r"[a-fA-FqQrR]", unit)) else None

@@ -144,7 +144,8 @@ def parse_header(name: str) -> Header:
     text = re.sub(r"(?i)^(name|title) of (the )?", "", text)
     unit = scale = ""
     if remark := re.search(r" ?[(\[]([^()\[\]]+)[)\]]$", text):
-        unit, scale = _read_remark(remark[1])
+        # Viewers come in millions, not metres.
+        unit, scale = _read_remark("M" if remark[1] == "m" and is_plural(text[: remark.start()]) else remark[1])
         if (unit or scale) and remark.start():
             text = text[: remark.start()]
     elif (last := re.fullmatch(r"(.*?[^/ ])(?: in | |(?=%))(\S+)", text)) and _PLAIN_UNITS.fullmatch(last[2]):

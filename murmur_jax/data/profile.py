@@ -183,7 +183,7 @@ def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
     ):
         noun = _key(period) if _key(period) in (PERIODS | {"week"}) - {"date", "period"} else period.period
         return ENTRY if period.period == "time" else noun or _key(period), period
-    if not names or (_key(columns[0]) in ("name", "title") and columns[0] not in names):
+    if not names or (first_text and _key(first_text) in ("name", "title") and first_text not in names):
         return None  # Where names repeat, another column is unique only by chance.
     people = [column for column in things if _key(column) in ("incumbent", "player", "driver", "rider")]
     name = (people or [column for column in names if column is columns[0]] or things or names)[0]
@@ -194,6 +194,8 @@ def _named_or_dated(roles: Roles, title: str) -> tuple[str, Column] | None:
 def _has_pairs(people: Column) -> bool:
     """Whether some row is for several people, so that rows do not count people."""
     sample = people.texts[:200]
+    if is_plural(_key(people)) and any("," in text for text in sample):
+        return True
     return any(" / " in text or any(" " in name and text.startswith(f"{name} ") for name in sample) for text in sample)
 
 

@@ -124,7 +124,12 @@ def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if header.key == "to par" and any(text[0] in "123456789" for text in column.texts):
         return Role.UNUSED  # Such scores always have signs, so these have lost theirs.
     is_count = bool(re.match(r"(no\.?|number|#) of|(of|total) ", header.key)) and header.head not in _RANKS
-    if is_count and not header.scale and all(re.fullmatch(r"\d{1,3}\.\d{3}", text) for text in column.texts):
+    if (
+        is_count
+        and " of " in header.key
+        and not header.scale
+        and any(re.fullmatch(r"\d{1,3}\.\d{3}", text) for text in column.texts)
+    ):
         return Role.UNUSED  # Things are not counted in thousandths: the point may separate thousands.
     is_bare = not (column.unit or header.unit or header.scale) and column.decimals == 0 and column.numbers[0] >= 0
     if is_bare and not is_count and (role := _label_role(column, header, is_first)):

@@ -178,6 +178,7 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
         for column in _columns(state, *roles):
             # A round or a quarter that recurs groups the rows, and does not order them.
             is_stage = state.scope.roles[column] is Role.SEQUENCE and len(column.texts) < column.counts.sum()
+            is_stage |= parse_header(column.name).key == "round" and state.scope.table.profile.has_header("pick")
             if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
                 yield (column.name,)
 

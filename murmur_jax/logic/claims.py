@@ -83,7 +83,8 @@ def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
     whole_digits, places = value.number.adjusted() + 1, _sensible_places(value.number, value.column)
     # An average's digits are made by the division; a cell's were written by someone, and more of them stay.
     tolerated = 2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits)
-    if len(value.text.partition(".")[2]) <= max(places, tolerated):
+    is_timing = value.kind is Kind.DURATION and path.module != "avg"  # Races are won by thousandths.
+    if is_timing or len(value.text.partition(".")[2]) <= max(places, tolerated):
         return call("eq", path, value.text)
     rounded = cells.plain_text(value.kind, values.round_to(value.number, Decimal(1).scaleb(-places)))
     whole, _, fraction = rounded.partition(".")

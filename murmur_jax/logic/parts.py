@@ -79,7 +79,8 @@ def is_distinct(column: Column, level: int) -> bool:
     if column.kind is not Kind.TEXT or len(column.texts) > _MAX_COMPARED:
         return True
     text = column.texts[level].casefold()
-    if is_composite(text):
+    has_score = parse_header(column.name).head == "team" and re.search(r"[a-z]{3} \d{1,3}$", text)
+    if has_score or is_composite(text):
         return False
     likeness = difflib.SequenceMatcher(b=text)
     for other in map(str.casefold, (*column.texts[:level], *column.texts[level + 1 :])):

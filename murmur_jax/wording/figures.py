@@ -44,7 +44,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
     if header and header.scale:
         digits += f" {header.scale}"
     elif large := next(((size, word) for size, word in _LARGE if abs(number) >= size), None):
-        if number % (large[0] // 100) == 0:
+        if number % (large[0] // (100 if large[0] == 10**6 else 1000)) == 0:
             digits = f"{cells.plain_text(Kind.NUMBER, abs(number) / large[0])} {large[1]}"
     elif column and column.has_cents and re.search(r"\.\d$", digits):
         digits += "0"
