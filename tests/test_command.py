@@ -26,7 +26,7 @@ def test_describe_prints_salient_sentences_one_a_line(capsys):
     assert (code, err) == (0, "")
     assert "Kenya won the most gold medals (14)." in out.splitlines()
     assert out == str(murmur_jax.describe(MEDALS)) + "\n"
-    assert out in (ROOT / "README.md").read_text()
+    assert out in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
