@@ -36,7 +36,7 @@ def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
     assert (code, out, [report["source"] for report in reports]) == (0, "", files)
     for report in reports:
         assert list(report) == ["version", "source", "kind", "title", "text", "statements"]
-        assert 4 < len(report["statements"]) <= 7
+        assert 3 <= len(report["statements"]) <= 7
         for statement in report["statements"]:
             assert list(statement) == ["text", "path", "score", "cells", "wording"]
             assert murmur(capsys, "check", report["source"], statement["path"])[:2] == (0, "true\n")

@@ -125,7 +125,7 @@ print(json.dumps([len(service.replicas.devices), service.encoder.calls + service
         json.loads(run_python("-c", code, devices=n).stdout) for n in (1, 8)
     )
     assert (one, eight) == (1, 8)
-    assert calls < calls_alone / 4
+    assert calls < min(100, calls_alone / 4)
     assert texts == same_texts
 
 

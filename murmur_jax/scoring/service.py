@@ -11,7 +11,7 @@ from murmur_jax.scoring.loading import Saliency
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.table_once import EncodedTable, SaliencyBatch, encode_table, score_steps
 
-_CALLS_PER_GROUP = 4
+_CALLS_PER_GROUP = 8  # Rows come in several shapes, and each shape should still fill its calls.
 _GROUPS_REMEMBERED = 3  # The scheduler has two in flight.
 
 
