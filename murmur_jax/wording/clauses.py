@@ -127,7 +127,8 @@ class ClauseWriter:
         # Where rows have no noun worth saying, the figure is the subject: "the highest price (707) was in 2007".
         where = self._holding(cells)
         is_unnamed = say.is_timeline or (say.noun == ENTRY and not self._split_name(cells)[0])
-        if is_unnamed and aside and re.match(r"was (in|on|at|for) ", where.finite()) and not isinstance(term, Time):
+        is_setting = all(re.match(r"was (in|on|at|for) ", self._holding([cell]).finite()) for cell in cells)
+        if is_unnamed and aside and is_setting and not isinstance(term, Time):
             return f"{scope}{term.extreme(ranking.descending, ranking.rank)}{aside} {term.was} {where.rest}"
         described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
         return scope + self._identify(described + aside, cells, predicate.finite() + aside)
