@@ -15,7 +15,7 @@ from murmur_jax.logic.executor import module_of, select_rows
 from murmur_jax.logic.grammar import take_step
 from murmur_jax.logic.modules import MODULES, Module
 from murmur_jax.logic.state import State
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjuncts
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjuncts, passing_rows
 from murmur_jax.logic.values import Type
 
 Arguments = tuple[Node | str, ...]
@@ -129,9 +129,8 @@ def is_variant(gold: State, other: State) -> bool:
 
 
 def _effect(step: State) -> object:
-    family, _, test = step.module.partition("_")
-    if family in ("most", "all"):
-        return select_rows(Node(f"filter_{test}", step.path.args), step.scope.table).tobytes()
+    if step.module.startswith(("all_", "most_")):
+        return select_rows(passing_rows(step.path), step.scope.table).tobytes()
     if isinstance(step.result, np.ndarray):
         return step.result.tobytes()
     other = step.path.args[-1]

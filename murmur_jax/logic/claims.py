@@ -15,7 +15,7 @@ from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
 from murmur_jax.logic.state import State
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin, passing_rows, ranked_rows, ranked_value
 from murmur_jax.logic.values import Rows, Type, Value
 
 MAX_NAMED_TIES = 4
@@ -124,10 +124,9 @@ def _close_count(state: State) -> Closing:
 
 
 def _close_majority(state: State) -> Closing:
-    group, (quantifier, _, test) = state.before, state.module.partition("_")
-    passing = Node(f"filter_{test}", state.path.args)
+    group, passing = state.before, passing_rows(state.path)
     rows = select_rows(passing, state.scope.table)
-    sizes = [_size(group)] if quantifier == "all" else [stated(call("count", passing), state), _size(group)]
+    sizes = [_size(group)] if state.module.startswith("all_") else [stated(call("count", passing), state), _size(group)]
     return [state.path, *sizes], _split(group, state.column, rows)
 
 
@@ -146,10 +145,10 @@ def _close_ranking(state: State) -> Closing:
     table, column = state.scope.table, state.column
     assert column
     if state.module != "hop":
-        ranked = select_rows(Node(f"{state.module[:-3]}arg{state.module[-3:]}", state.path.args), table)
+        ranked = select_rows(ranked_rows(state.path), table)
         return [stated(state.path, state)], [_cells(column, ranked)]
     top = state.before
-    figure = stated(Node(top.module.replace("arg", ""), top.path.args), state)
+    figure = stated(ranked_value(top.path), state)
     if len(top.rows) == 1:
         facts = _naming(state)
     else:

@@ -8,8 +8,7 @@ import numpy as np
 from murmur_jax.data.table import Table
 from murmur_jax.errors import PathError, did_you_mean
 from murmur_jax.logic.modules import MODULES, Module
-from murmur_jax.logic.operations import TESTS
-from murmur_jax.logic.syntax import ALL_ROWS, Node
+from murmur_jax.logic.syntax import ALL_ROWS, Node, passing_rows, ranked_rows
 from murmur_jax.logic.values import Result, Rows, Type
 
 
@@ -64,13 +63,12 @@ def evidence(path: Node, table: Table) -> list[tuple[int, int]]:
         if Type.COLUMN not in module.inputs:
             continue
         column = table.column(str(node.args[1]))
-        family, _, test = node.module.partition("_")
         if module.output in (Type.ROWS, Type.ROW):
             rows = select_rows(node, table)
-        elif family in ("all", "most") and test in TESTS:
-            rows = select_rows(Node(f"filter_{test}", node.args), table)
+        elif node.module.startswith(("all_", "most_")):
+            rows = select_rows(passing_rows(node), table)
         elif node.module.endswith(("max", "min")):
-            rows = select_rows(Node(f"{node.module[:-3]}arg{node.module[-3:]}", node.args), table)
+            rows = select_rows(ranked_rows(node), table)
         else:
             rows = select_rows(node.args[0], table)
             rows = rows[column.codes[rows] >= 0]

@@ -58,6 +58,21 @@ def conjuncts(path: Node) -> list[Node]:
     return [claim for arg in path.args if isinstance(arg, Node) for claim in conjuncts(arg)]
 
 
+def passing_rows(quantifier: Node) -> Node:
+    """`filter_eq` for `most_eq` or `all_eq`, on the same arguments."""
+    return Node(f"filter_{quantifier.module.partition('_')[2]}", quantifier.args)
+
+
+def ranked_rows(value: Node) -> Node:
+    """`argmax` for `max`, and `nth_argmin` for `nth_min`."""
+    return Node(f"{value.module[:-3]}arg{value.module[-3:]}", value.args)
+
+
+def ranked_value(rows: Node) -> Node:
+    """The inverse of `ranked_rows`."""
+    return Node(rows.module.replace("arg", ""), rows.args)
+
+
 def parse(text: str) -> Node:
     """Parses a path. Logic2Text's closing `= true` is allowed."""
     text = re.sub(r"\}\s*=\s*true$", "}", text.strip(), flags=re.I)

@@ -9,7 +9,7 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.profile import ENTRY
 from murmur_jax.data.roles import Role
 from murmur_jax.logic.executor import select_rows
-from murmur_jax.logic.syntax import ALL_ROWS, Node
+from murmur_jax.logic.syntax import ALL_ROWS, Node, passing_rows, ranked_value
 from murmur_jax.wording import english, figures
 from murmur_jax.wording.english import Predicate
 from murmur_jax.wording.facts import Facts, Stated, as_figure
@@ -86,7 +86,7 @@ class ClauseWriter:
 
     def _majority(self, fact: Node) -> str:
         say, group = self.say, rows_of(fact)
-        passing = self.facts.take_size(Node(fact.module.replace("most", "filter"), fact.args))
+        passing = self.facts.take_size(passing_rows(fact))
         size = self.facts.take_size(group) if passing else None
         tally = f" ({passing:,} of {size:,})" if size else f" ({passing:,})" if passing else ""
         return say.says(f"most of the {say.rows(group)}{tally}", say.condition(fact), plural=True)
@@ -115,7 +115,7 @@ class ClauseWriter:
     def _leader(self, top: Node, ranking: Ranking, cells: Cells) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         (predicate, adjective), noun = say.superlative(ranking), "one" if scope else say.noun
-        aside = self._aside(_ranked_value(top), term)
+        aside = self._aside(ranked_value(top), term)
         if (
             isinstance(term, Rank)
             and term.verb
@@ -147,7 +147,7 @@ class ClauseWriter:
             subject = english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"
         verb, place, *_ = say.superlative(ranking).predicate
         claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
-        return f"{scope}{subject} {claim}{self._aside(_ranked_value(top), term)}"
+        return f"{scope}{subject} {claim}{self._aside(ranked_value(top), term)}"
 
     def _identify(self, described: str, cells: Cells, claim: str | None = None) -> str:
         """Says which row fits a description: by name if the cells give one, and else by what it holds."""
@@ -255,10 +255,6 @@ class ClauseWriter:
         """A figure in brackets, when the path gives it."""
         stated = self.facts.take_figure(value)
         return f" ({_standing_alone(term, stated)})" if stated else ""
-
-
-def _ranked_value(top: Node) -> Node:
-    return Node(top.module.replace("arg", ""), top.args)
 
 
 def _standing_alone(term: Term, stated: Stated) -> str:
