@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from murmur_jax.data.table import DateOrder, DecimalMark, Table
 from murmur_jax.errors import ReadError
 
 MAX_FILE_BYTES = 200_000_000
+_TRIPLE = re.compile(r"\s*[^|\n]+\|[^|\n]+\|[^|\n]+$", re.M)  # subject | predicate | object
 _OTHER_FORMATS = {
     *(".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".jsonld", ".html", ".htm", ".md"),
     *(".xml", ".ttl", ".nt", ".pdf", ".zip", ".gz"),
@@ -51,9 +53,10 @@ def read(
         table = source
     elif isinstance(source, str | os.PathLike):
         try:
-            table = read_delimited(
-                _load_text(Path(source), encoding), delimiter=delimiter, decimal=decimal, dates=dates
-            )
+            text = _load_text(Path(source), encoding)
+            if not delimiter and Path(source).suffix.lower() == ".txt" and _TRIPLE.match(text):
+                raise ReadError("it looks like triples, which cannot be read; if it is a table, pass --delimiter '|'")
+            table = read_delimited(text, delimiter=delimiter, decimal=decimal, dates=dates)
         except ReadError as error:
             raise ReadError(f"{os.fspath(source)}: {error}") from None
         table = dataclasses.replace(table, source=os.fspath(source))
