@@ -1,4 +1,4 @@
-"""True, salient and checkable English from tables."""
+"""True, salient and checkable English from tables and graphs."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -7,19 +7,23 @@ from murmur_jax.errors import ConfigError, ModelError, MurmurError, PathError, R
 
 if TYPE_CHECKING:
     from murmur_jax import scoring
-    from murmur_jax.api import check, describe, describe_each, describe_many, read
+    from murmur_jax.api import check, describe, describe_each, describe_many, read, read_all
+    from murmur_jax.data.graph import Graph
     from murmur_jax.data.table import Table
-    from murmur_jax.report.description import Description, Statement
+    from murmur_jax.report.description import Description, GraphStatement, Statement
 
 # Loaded on first use, so that the scorers import without the readers, and the readers without JAX.
 _HOMES = {
-    **dict.fromkeys(["check", "describe", "describe_each", "describe_many", "read"], "api"),
-    **dict.fromkeys(["Description", "Statement"], "report.description"),
+    **dict.fromkeys(["check", "describe", "describe_each", "describe_many", "read", "read_all"], "api"),
+    **dict.fromkeys(["Description", "GraphStatement", "Statement"], "report.description"),
+    "Graph": "data.graph",
     "Table": "data.table",
 }
 __all__ = [
     "ConfigError",
     "Description",
+    "Graph",
+    "GraphStatement",
     "ModelError",
     "MurmurError",
     "PathError",
@@ -31,6 +35,7 @@ __all__ = [
     "describe_each",
     "describe_many",
     "read",
+    "read_all",
     "scoring",
 ]
 

@@ -1,26 +1,29 @@
 """The Python interface. Only describing needs JAX, so it is imported there."""
 
-import functools
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from murmur_jax.data.cells import Kind
-from murmur_jax.data.readers import read
-from murmur_jax.errors import ConfigError
+from murmur_jax.data.graph import Graph, TripleLimit
+from murmur_jax.data.readers import read, read_all
+from murmur_jax.data.table import Table
+from murmur_jax.errors import ConfigError, PathError
 from murmur_jax.logic.executor import execute
 from murmur_jax.logic.syntax import parse
 from murmur_jax.logic.values import Value
+from murmur_jax.report import engines, narrating
 from murmur_jax.report.description import Description
 
-if TYPE_CHECKING:
-    from murmur_jax.scoring.service import SaliencyService
-
 Folder = str | os.PathLike[str]
+_READ_OPTIONS = ("title", "encoding", "delimiter", "decimal", "dates", "about")
+_ABOUT = "name one entity with --about"
+_EXACT_LIMIT = TripleLimit(100_000, _ABOUT)
+_NEURAL_LIMIT = TripleLimit(2_000, f"{_ABOUT}, or use --wording exact, which takes {_EXACT_LIMIT.most:,}")
 
 
 def check(source: Any, path: str, **read_options: Any) -> bool | Decimal | str | list[int] | None:
@@ -34,22 +37,26 @@ def check(source: Any, path: str, **read_options: Any) -> bool | Decimal | str |
       PathError: the path does not parse or does not fit the table.
       ReadError: the source cannot be read.
     """
-    result = execute(parse(path), read(source, **read_options))
+    table, *_ = read_all(source, **read_options)
+    if isinstance(table, Graph):
+        raise PathError("paths run on tables, and this is a graph")
+    result = execute(parse(path), table)
     if isinstance(result, Value):
         return Decimal(result.text) if result.kind is Kind.NUMBER else result.text
     return result.tolist() if isinstance(result, np.ndarray) else result
 
 
 def describe(source: Any, n: int = 5, **options: Any) -> Description:
-    """Describes one table in at most `n` true sentences. It takes the options of `describe_many`."""
-    return next(describe_each([source], n, **options))
+    """Describes a table in at most `n` true sentences, or a graph whole. It takes the options of `describe_each`."""
+    reading = {name: options.pop(name) for name in _READ_OPTIONS if name in options}
+    return next(describe_each([read(source, **reading, limit=_limit(options.get("wording")))], n, **options))
 
 
 def describe_many(sources: Iterable[Any], n: int = 5, **options: Any) -> list[Description]:
-    """Describes many tables, which share device calls. Each gets the text that it would get alone.
+    """Describes many tables and graphs, which share device calls. Each gets the text that it would get alone.
 
     Args:
-      sources: paths of files, DataFrames or Tables.
+      sources: anything that `read_all` takes.
       n: the most sentences for one table.
       **options: those of `describe_each`.
     """
@@ -60,56 +67,63 @@ def describe_each(
     sources: Iterable[Any],
     n: int = 5,
     *,
-    wording: str = "exact",
+    wording: str | None = None,
     beam_size: int = 20,
     num_paths: int = 200,
     adapter: Folder | None = None,
     base_model: Folder | None = None,
     progress: bool = True,
-    **read_options: Any,
+    **options: Any,
 ) -> Iterator[Description]:
     """Yields descriptions in input order, reading sources only as they are needed.
 
     Args:
-      sources: paths of files, DataFrames or Tables.
+      sources: anything that `read_all` takes.
       n: the most sentences for one table.
-      wording: how paths become sentences; "exact" builds them by rule.
-      beam_size: the partial paths that the search keeps at each depth.
+      wording: "exact" builds sentences by rule, and is the default for tables. "tuned", the default for graphs,
+        and "prompted" let a language model propose smoother ones, which must pass the gate.
+      beam_size: the partial paths that the search of a table keeps at each depth.
       num_paths: the complete paths that it returns, from which the sentences are chosen.
       adapter: a folder that training wrote, in place of the shipped saliency adapter.
       base_model: a folder that holds the adapter's base model, in place of the hub's copy.
       progress: whether long work shows a bar, when stderr is a terminal.
-      **read_options: those of `read`, such as `title`.
+      **options: those of `read_all`, such as `title`, and the fields of `engines.Modules`, such as `server`.
     """
     for name, number in (("n", n), ("beam_size", beam_size), ("num_paths", num_paths)):
         if number < 1:
             raise ConfigError(f"{name} must be at least 1, not {number}")
-    if wording != "exact":
-        raise ConfigError(f"wording must be 'exact', not {wording!r}")
-    if isinstance(sources, str | os.PathLike) or hasattr(sources, "columns"):
-        raise ConfigError("give a list of tables, or call describe for one")
-    total = len(sources) if isinstance(sources, Sized) else None
-    tables = (read(source, **read_options) for source in sources)
-    first = list(itertools.islice(tables, 1))  # Bad input fails before the seconds that a model takes to load.
-    if not first:
-        return
+    if isinstance(sources, str | os.PathLike | Table | Graph) or hasattr(sources, "columns"):
+        raise ConfigError("give a list of tables or graphs, or call describe for one")
+    reading = {name: options.pop(name) for name in _READ_OPTIONS if name in options}
+    modules = engines.Modules(wording or "tuned", **{name: engines.located(each) for name, each in options.items()})
+
+    def describe_graphs(graphs: Iterator[Any]) -> Iterator[Description]:
+        if wording == "exact":
+            return map(narrating.describe_exactly, graphs)
+        return narrating.describe_graphs(graphs, engines.wording_service(modules), modules.wording)
+
+    def describe_tables(tables: Iterator[Any]) -> Iterator[Description]:
+        from murmur_jax.report import describing
+
+        service = engines.saliency_service(engines.located(adapter), engines.located(base_model))
+        if wording in (None, "exact"):
+            return describing.describe_tables(tables, service, n, beam_size=beam_size, num_paths=num_paths)
+        tables, again = itertools.tee(tables)
+        exact = describing.describe_tables(tables, service, n, beam_size=beam_size, num_paths=num_paths)
+        return describing.reword_tables(
+            zip(again, exact, strict=True), engines.wording_service(modules), modules.wording
+        )
+
+    # A group's first input is read before its models load, so bad input fails without those seconds.
+    inputs = (each for source in sources for each in read_all(source, **reading, limit=_limit(wording)))
+    groups = itertools.groupby(inputs, key=lambda each: describe_graphs if isinstance(each, Graph) else describe_tables)
+    descriptions = (description for describer, group in groups for description in describer(group))
 
     from tqdm import tqdm
 
-    from murmur_jax.report.describing import describe_tables
-
-    service = _service(*(os.path.abspath(folder) if folder else None for folder in (adapter, base_model)))
-    descriptions = describe_tables(itertools.chain(first, tables), service, n, beam_size=beam_size, num_paths=num_paths)
-    yield from tqdm(
-        descriptions, total=total, unit="table", delay=2, leave=False, disable=None if progress and total != 1 else True
-    )
+    yield from itertools.islice(descriptions, 1)
+    yield from tqdm(descriptions, initial=1, unit="input", delay=2, leave=False, disable=None if progress else True)
 
 
-@functools.lru_cache(maxsize=2)
-def _service(adapter: str | None, base_model: str | None) -> "SaliencyService":
-    from murmur_jax.runtime.compile_cache import use_compile_cache
-    from murmur_jax.scoring.loading import load_saliency
-    from murmur_jax.scoring.service import SaliencyService
-
-    use_compile_cache()
-    return SaliencyService(load_saliency(adapter, base=base_model))
+def _limit(wording: str | None) -> TripleLimit:
+    return _EXACT_LIMIT if wording == "exact" else _NEURAL_LIMIT

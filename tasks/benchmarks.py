@@ -132,5 +132,5 @@ def run_benchmark(name: str, files: Sequence[Path], adapter: str | None = None, 
     if os.environ.get("MURMUR_DATA_DIR"):
         tables = [table.read() for table in sources.logicnlg("test")[:limit]]
     else:
-        tables = [murmur_jax.read(file) for file in files]
+        tables = [each for each in map(murmur_jax.read, files) if isinstance(each, Table)]
     return BENCHMARKS[name](tables, adapter)

@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from murmur_jax.errors import ConfigError
 from murmur_jax.models import adapters, hub
-from murmur_jax.models.bert_import import read_bert_config, read_bert_weights
+from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import Weights, prefixed, weights_of, with_weights
 from murmur_jax.scoring.loading import ARCHITECTURES, SaliencySpec
 from murmur_jax.training.config import TrainConfig
@@ -55,8 +55,8 @@ def saliency_job(config: SaliencyConfig) -> Job:
     training_tables, validation_tables = sources.logic2text("train"), sources.logic2text("valid")
     architecture = ARCHITECTURES[config.model.architecture]
     folder = hub.find_checkpoint(config.model.base)
-    model = architecture.model(read_bert_config(folder), nnx.Rngs(config.seed))
-    base, head = prefixed("bert", read_bert_weights(folder)), prefixed("head", weights_of(model.head))
+    model = architecture.model(BERT.read_config(folder), nnx.Rngs(config.seed))
+    base, head = prefixed("bert", BERT.read_weights(folder)), prefixed("head", weights_of(model.head))
     if config.lora_rank:
         frozen, adapter = base, head | adapters.init_lora(base, config.lora_rank, jax.random.key(config.seed))
     else:

@@ -23,6 +23,11 @@ from tasks import sources
 _SENTENCES = 5
 _SCALES = {"million": 6, "billion": 9, "trillion": 12}
 _NUMBER = re.compile(rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)(?: ({'|'.join(_SCALES)}))?")
+_RULES = (
+    *(f"wording/{name}" for name in "clauses english exact facts figures labels lexicon phrases terms times".split()),
+    "data/headers",
+    "data/profile",
+)
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 # "One", "first" and "zero" also say `only`, rank 1 and "no", for which a path has no digits.
 _NUMBER_WORDS = {word: n for words in (english.CARDINALS, english.ORDINALS) for n, word in enumerate(words) if n > 1}
@@ -48,8 +53,7 @@ def _words(text: str) -> set[str]:
 def _own_vocabulary() -> frozenset[str]:
     """Every word in the rules of wording, which know no table."""
     package = importlib.resources.files("murmur_jax")
-    files = [*(package / "wording").iterdir(), package / "data" / "headers.py", package / "data" / "profile.py"]
-    text = " ".join(file.read_text(encoding="utf-8") for file in files if file.name.endswith(".py"))
+    text = " ".join((package / f"{name}.py").read_text(encoding="utf-8") for name in _RULES)
     words = _words(re.sub(r'"""[\s\S]*?"""|# .*', "", text)) | _words(" ".join(cells.MONTHS))
     return frozenset([*words, *map(english.plural, words), *map(singular, words)])
 

@@ -1,15 +1,22 @@
 """Runs the training job that a config names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from murmur_jax.errors import ConfigError
-from murmur_jax.training.config import build_config, read_settings
-from murmur_jax.training.loop import train
+from murmur_jax.training.config import TrainConfig, build_config, read_settings
+from murmur_jax.training.loop import Job, train
 from murmur_jax.training.workdir import claim_workdir
+from tasks.gate_training import GateConfig, gate_job
 from tasks.saliency_training import SaliencyConfig, saliency_job
+from tasks.wording_training import WordingConfig, wording_job
 
-JOBS = {"saliency": (SaliencyConfig, saliency_job)}
+JOBS: dict[str, tuple[type[TrainConfig], Callable[[Any], Job]]] = {
+    "saliency": (SaliencyConfig, saliency_job),
+    "wording": (WordingConfig, wording_job),
+    "gate": (GateConfig, gate_job),
+}
 
 
 def run_training(config_file: Path, workdir: Path, overrides: Sequence[str] = ()) -> None:

@@ -70,12 +70,12 @@ def tiny_adapter(tmp_path_factory):
     from flax import nnx
 
     from murmur_jax.models.adapters import save_adapter
-    from murmur_jax.models.bert_import import read_bert_config
+    from murmur_jax.models.bert import BERT
     from murmur_jax.models.weights import prefixed, weights_of
     from murmur_jax.scoring.loading import SaliencySpec
     from murmur_jax.scoring.table_once import StepHead
 
-    head = prefixed("head", weights_of(StepHead(read_bert_config(TINY_BERT), nnx.Rngs(0))))
+    head = prefixed("head", weights_of(StepHead(BERT.read_config(TINY_BERT), nnx.Rngs(0))))
     head["head/score/kernel"] *= 30
     folder = tmp_path_factory.mktemp("adapter")
     save_adapter(folder, head, dataclasses.asdict(SaliencySpec(base=str(TINY_BERT))))

@@ -217,10 +217,3 @@ def test_figures_of_different_things_are_not_measures():
 def test_spaces_separate_numbers_but_not_names(write):
     assert len(read(write("Shop Sales Staff\nMill 80 3\nForge 7 2\n")).columns) == 3
     assert len(read(write("Full name\nAda Lee\nBo Chen\n")).columns) == 1
-
-
-def test_triples_are_not_mistaken_for_a_table(write):
-    file = write("Mill | river | Lode\nMill | product | flour\n", "facts.txt")
-    with pytest.raises(ReadError, match="triples"):
-        read(file)
-    assert len(read(file, delimiter="|")) == 1

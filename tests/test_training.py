@@ -16,7 +16,7 @@ from tasks import sources
 from tasks.evaluation import evaluate
 from tasks.gold_paths import strict_chain
 from tasks.saliency_training import SaliencyConfig
-from tasks.training import run_training
+from tasks.training import JOBS, run_training
 
 TINY = [f"model.base={TINY_BERT}", "batch_size=8", "validation_paths=8", "lora_rank=2"]
 
@@ -37,6 +37,7 @@ def data_dir(tmp_path_factory):
                     "topic": "clubs",
                     "url": f"x/{seed}.csv",
                     "logic_str": form,
+                    "sent": "someone scored the most points .",
                     "table_header": header,
                     "table_cont": rows,
                 }
@@ -122,7 +123,8 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(tmp_p
 
 @pytest.mark.parametrize("file", sorted((ROOT / "configs").glob("*.toml")), ids=lambda file: file.stem)
 def test_shipped_configs_load(file):
-    assert dataclasses.asdict(build_config(SaliencyConfig, read_settings(file, ["steps=40"])))["steps"] == 40
+    settings = read_settings(file, ["steps=40"])
+    assert dataclasses.asdict(build_config(JOBS[settings["task"]][0], settings))["steps"] == 40
 
 
 @pytest.mark.parametrize(

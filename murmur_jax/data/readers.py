@@ -1,27 +1,34 @@
-"""Turns a file or a DataFrame into a Table."""
+"""Turns a file, a DataFrame or a list of triples into tables and graphs."""
 
 import dataclasses
 import os
-import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from bs4 import UnicodeDammit
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, rdf, webnlg
 from murmur_jax.data.delimited import read_delimited
+from murmur_jax.data.graph import Graph, TripleLimit
 from murmur_jax.data.table import DateOrder, DecimalMark, Table
+from murmur_jax.data.triple_lines import looks_like_triples, read_triple_lines
 from murmur_jax.errors import ReadError
 
 MAX_FILE_BYTES = 200_000_000
-_TRIPLE = re.compile(r"\s*[^|\n]+\|[^|\n]+\|[^|\n]+$", re.M)  # subject | predicate | object
-_OTHER_FORMATS = {
-    *(".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".jsonld", ".html", ".htm", ".md"),
-    *(".xml", ".ttl", ".nt", ".pdf", ".zip", ".gz"),
-}
+_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".html", ".htm", ".md", ".pdf", ".zip", ".gz"}
 
 
-def read(
+def read(source: Any, **options: Any) -> Table | Graph:
+    """Reads a source that holds one table or one graph. It takes the options of `read_all`."""
+    first, *others = read_all(source, **options)
+    if others:
+        raise ReadError(f"{source} holds {len(others) + 1:,} graphs; give it to read_all or describe_many")
+    return first
+
+
+def read_all(
     source: Any,
     *,
     title: str | None = None,
@@ -29,16 +36,21 @@ def read(
     delimiter: str | None = None,
     decimal: DecimalMark | None = None,
     dates: DateOrder | None = None,
-) -> Table:
-    """Reads a table.
+    about: str | None = None,
+    limit: TripleLimit | None = None,
+) -> list[Table | Graph]:
+    """Reads a source's tables and graphs. Only WebNLG's XML holds more than one.
 
     Args:
-      source: the path of a CSV or TSV file, a pandas DataFrame, or a Table.
-      title: what the table is about; it replaces a title row.
+      source: a file's path, a pandas DataFrame, (subject, predicate, object) triples, an rdflib graph, a Table
+        or a Graph.
+      title: what the source is about; it replaces a title row.
       encoding: the file's encoding, when it is not UTF-8, UTF-16 or Windows-1252.
-      delimiter: the character between fields; found from the file when not given.
+      delimiter: the character between a table's fields; found from the file when not given.
       decimal: the decimal mark; found from the file when not given.
       dates: the order in dates such as 01/02/2024; found from each column when not given.
+      about: keeps only the triples that hold this entity.
+      limit: the most triples that a graph may come to.
 
     Raises:
       ReadError: the source is missing, malformed or ambiguous.
@@ -49,22 +61,67 @@ def read(
         raise ReadError(f"dates must be 'day-first' or 'month-first', not {dates!r}")
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise ReadError(f"the delimiter must be one character other than a quote, not {delimiter!r}")
-    if isinstance(source, Table):
-        table = source
-    elif isinstance(source, str | os.PathLike):
+    limit = limit or TripleLimit()
+    reading_limit = limit if about is None else TripleLimit()
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    try:
+        if name is None:
+            found = [_read_object(source, decimal, dates, reading_limit)]
+        else:
+            text = _load_text(Path(name), encoding)
+            graphs = None if delimiter else _read_graphs(text, Path(name).suffix.lower(), reading_limit)
+            found = [*graphs] if graphs else [read_delimited(text, delimiter=delimiter, decimal=decimal, dates=dates)]
+            found = [dataclasses.replace(each, source=name) for each in found]
+        found = found if about is None else [*_about(found, about)]
+        limit.check(max((len(each.triples) for each in found if isinstance(each, Graph)), default=0))
+    except ReadError as error:
+        raise ReadError(f"{name}: {error}" if name else str(error)) from None
+    return found if title is None else [dataclasses.replace(each, title=cells.tidy(title) or None) for each in found]
+
+
+def _read_graphs(text: str, suffix: str, limit: TripleLimit) -> list[Graph] | None:
+    """None for a file that holds a table."""
+    if suffix in (".xml", ".rdf", ".owl") and text.lstrip().startswith("<"):
+        root = webnlg.parse_xml(text)
+        if root.find(".//entry") is not None or (suffix == ".xml" and not root.tag.endswith("}RDF")):
+            return [entry.graph for entry in webnlg.read_entries(root)]
+        return [rdf.read_rdf(ElementTree.tostring(root, "unicode"), ".rdf", limit)]
+    if suffix == ".json" and not any(f'"@{key}"' in text for key in ("context", "id", "graph")):
+        raise ReadError("it is not JSON-LD, and other JSON cannot be read; save the table as CSV")
+    if (syntax := {".json": ".jsonld", ".owl": ".ttl"}.get(suffix, suffix)) in rdf.FORMATS:
+        return [rdf.read_rdf(text, syntax, limit)]
+    if suffix == ".xml":
+        raise ReadError("it is not XML")
+    return [read_triple_lines(text, limit)] if suffix in (".txt", ".triples") and looks_like_triples(text) else None
+
+
+def _about(found: list[Table | Graph], entity: str) -> list[Graph]:
+    """The entity's neighbourhood in each graph that has it."""
+    kept, errors = [], []
+    for each in found:
+        if isinstance(each, Table):
+            raise ReadError("it holds a table, and --about is for graphs")
         try:
-            text = _load_text(Path(source), encoding)
-            if not delimiter and Path(source).suffix.lower() == ".txt" and _TRIPLE.match(text):
-                raise ReadError("it looks like triples, which cannot be read; if it is a table, pass --delimiter '|'")
-            table = read_delimited(text, delimiter=delimiter, decimal=decimal, dates=dates)
+            kept.append(each.about(entity))
         except ReadError as error:
-            raise ReadError(f"{os.fspath(source)}: {error}") from None
-        table = dataclasses.replace(table, source=os.fspath(source))
-    elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        table = _read_frame(source, decimal or ".", dates)
-    else:
-        raise ReadError(f"cannot read a {type(source).__name__}: give a file's path, a DataFrame or a Table")
-    return table if title is None else dataclasses.replace(table, title=cells.tidy(title) or None)
+            errors.append(error)
+    if not kept:
+        raise errors[0]
+    return kept
+
+
+def _read_object(
+    source: Any, decimal: DecimalMark | None, dates: DateOrder | None, limit: TripleLimit
+) -> Table | Graph:
+    if isinstance(source, Table | Graph):
+        return source
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        return _read_frame(source, decimal or ".", dates)
+    if hasattr(source, "serialize") and hasattr(source, "triples"):
+        return rdf.read_rdf(source.serialize(format="nt"), ".nt", limit)
+    if isinstance(source, Iterable) and not isinstance(source, bytes | dict):
+        return Graph.from_triples(source)
+    raise ReadError(f"cannot read a {type(source).__name__}: give a file's path, a DataFrame or triples")
 
 
 def _load_text(path: Path, encoding: str | None) -> str:

@@ -16,7 +16,7 @@ import safetensors
 import safetensors.numpy
 
 from murmur_jax.errors import ModelError
-from murmur_jax.models.weights import Weights
+from murmur_jax.models.weights import LowRank, Weights
 
 FORMAT_VERSION = 1
 _FILE = "adapter.safetensors"
@@ -32,19 +32,24 @@ def init_lora(base: Weights, rank: int, key: jax.Array) -> Weights:
     return adapter
 
 
-def merge(base: Weights, adapter: Weights) -> Weights:
-    """The adapted weights. Training differentiates through this, and loading runs it once."""
-    merged = dict(base)
+def attach(base: Weights, adapter: Weights) -> Weights:
+    """The adapted weights, with low-rank factors beside their kernels. Training differentiates through this."""
+    adapted = dict(base)
     for name, array in adapter.items():
         target, _, part = name.rpartition("/")
         if part == "lora_a":
-            update = array @ adapter[f"{target}/lora_b"]
-            if target not in base or base[target].shape != update.shape:
+            b = adapter[f"{target}/lora_b"]
+            if target not in base or base[target].shape != (len(array), b.shape[1]):
                 raise ModelError(f"the adapter does not fit its base model at {target}")
-            merged[target] = update + base[target]
+            adapted[target] = LowRank(base[target], array, b)
         elif part != "lora_b":
-            merged[name] = array
-    return merged
+            adapted[name] = array
+    return adapted
+
+
+def merge(base: Weights, adapter: Weights) -> Weights:
+    """The adapted weights, as plain arrays."""
+    return {name: w.a @ w.b + w.base if isinstance(w, LowRank) else w for name, w in attach(base, adapter).items()}
 
 
 def save_adapter(folder: Path, adapter: Weights, settings: dict[str, Any]) -> None:
@@ -57,7 +62,8 @@ def save_adapter(folder: Path, adapter: Weights, settings: dict[str, Any]) -> No
     os.replace(partial, folder / _FILE)
 
 
-def load_adapter(folder: Path) -> tuple[Weights, dict[str, Any]]:
+def load_adapter(folder: Path, role: str = "saliency") -> tuple[Weights, dict[str, Any]]:
+    """The adapter and its settings. One whose settings name no role is for saliency."""
     try:
         with safetensors.safe_open(folder / _FILE, "numpy") as file:
             settings = json.loads((file.metadata() or {})["murmur_jax"])
@@ -66,4 +72,6 @@ def load_adapter(folder: Path) -> tuple[Weights, dict[str, Any]]:
         raise ModelError(f"cannot read an adapter from {folder}: {error}") from None
     if (version := settings.pop("format_version", None)) != FORMAT_VERSION:
         raise ModelError(f"the adapter in {folder} has format {version}; this release reads format {FORMAT_VERSION}")
+    if (stored := settings.pop("role", "saliency")) != role:
+        raise ModelError(f"{folder} holds an adapter for {stored}, not for {role}")
     return adapter, settings

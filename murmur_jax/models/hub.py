@@ -1,12 +1,14 @@
 """Finds a Hugging Face checkpoint, by name or in a folder, and reads its files. It never loads a pickle."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+import ml_dtypes  # noqa: F401  (It teaches NumPy the bfloat16 of many checkpoints.)
 import numpy as np
-import safetensors.numpy
+import safetensors
 import tokenizers
 
 from murmur_jax.errors import ModelError
@@ -36,12 +38,15 @@ def read_config(folder: Path) -> dict[str, Any]:
         raise ModelError(f"cannot read the model's config in {folder}: {error}") from None
 
 
-def read_tensors(folder: Path) -> dict[str, np.ndarray]:
+def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """One at a time, from one file or from shards, so that a large model is never in memory twice."""
     files = sorted(folder.glob("model*.safetensors"))
     if not files:
         raise ModelError(f"{folder} holds no model.safetensors")
     try:
-        return {name: array for file in files for name, array in safetensors.numpy.load_file(file).items()}
+        for path in files:
+            with safetensors.safe_open(path, "numpy") as file:
+                yield from ((name, file.get_tensor(name)) for name in file.keys())  # noqa: SIM118
     except (OSError, safetensors.SafetensorError) as error:
         raise ModelError(f"cannot read the weights in {folder}: {error}") from None
 

@@ -1,7 +1,7 @@
 """A model's weights as a flat dictionary, the form in which they are imported, adapted and saved."""
 
 from collections.abc import Mapping
-from typing import TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import jax
 import numpy as np
@@ -9,8 +9,20 @@ from flax import nnx
 
 from murmur_jax.errors import ModelError
 
-Weights: TypeAlias = dict[str, jax.Array | np.ndarray]  # "layers/0/query/kernel" -> array
+Weights: TypeAlias = dict[str, Any]  # "layers/0/query/kernel" -> an array, or a LowRank while it is trained
 Model = TypeVar("Model", bound=nnx.Module)
+
+
+class LowRank(NamedTuple):
+    """A kernel `base + a @ b`, kept in parts so that training needs no gradient of the kernel's full size."""
+
+    base: jax.Array | np.ndarray
+    a: jax.Array | np.ndarray
+    b: jax.Array | np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.base.shape
 
 
 def _name(path: jax.tree_util.KeyPath) -> str:
@@ -21,10 +33,10 @@ def weights_of(model: nnx.Module) -> Weights:
     return {_name(path): leaf for path, leaf in jax.tree.leaves_with_path(model)}
 
 
-def with_weights(model: Model, weights: Mapping[str, jax.Array | np.ndarray]) -> Model:
+def with_weights(model: Model, weights: Mapping[str, Any]) -> Model:
     """A copy of the model, which may be abstract, that holds these weights."""
 
-    def pick(path: jax.tree_util.KeyPath, template: jax.Array) -> jax.Array | np.ndarray:
+    def pick(path: jax.tree_util.KeyPath, template: jax.Array) -> Any:
         array = weights.get(_name(path))
         if array is None or array.shape != template.shape:
             raise ModelError(f"the weights have no {_name(path)} of shape {template.shape}")

@@ -10,8 +10,8 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import PyTree
 
-# One row already fills a CPU. An accelerator needs many, and pads a short call for less than it compiles one.
-_ROWS_PER_CPU, _ROWS_PER_ACCELERATOR = 1, 16
+# An accelerator needs many more rows than a CPU, and pads a short call for less than it compiles one.
+_CPUS_PER_ACCELERATOR = 16
 
 
 class Replicas:
@@ -19,18 +19,27 @@ class Replicas:
 
     def __init__(self, params: PyTree) -> None:
         self.devices = jax.local_devices()
-        per_device = _ROWS_PER_CPU if self.devices[0].platform == "cpu" else _ROWS_PER_ACCELERATOR
-        self.capacity = len(self.devices) * per_device  # Rows in one call.
+        per_device = 1 if self.devices[0].platform == "cpu" else _CPUS_PER_ACCELERATOR
+        self.capacity = len(self.devices) * per_device  # The rows in a call, when one fills a CPU.
         leaves, self.structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
         self.leaves = jax.device_put(leaves, NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec()))
 
 
 class Pmapped:
-    """A pure `function(params, batch)`, run on every device."""
+    """A pure `function(params, batch)`, run on every device.
 
-    def __init__(self, function: Callable[[Any, Any], PyTree], replicas: Replicas) -> None:
+    A call's size follows from its rows' shape alone, so a row's result never depends on its company.
+    `rows_per_cpu` says how many rows of a shape it takes to fill a CPU.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any, Any], PyTree],
+        replicas: Replicas,
+        rows_per_cpu: Callable[[PyTree], int] = lambda _: 1,
+    ) -> None:
         self.calls = 0
-        self._replicas = replicas
+        self._replicas, self._rows_per_cpu = replicas, rows_per_cpu
         self._mapped = jax.pmap(
             lambda leaves, batch: function(jax.tree.unflatten(replicas.structure, leaves), batch),
             axis_name="devices",
@@ -40,24 +49,30 @@ class Pmapped:
 
     def submit(self, rows: Sequence[PyTree]) -> Callable[[], list[PyTree]]:
         """Starts on the rows, those of one shape together. The callable waits for each row's result."""
-        by_shape, size = collections.defaultdict(list), self._replicas.capacity
+        by_shape = collections.defaultdict(list)
         for index, row in enumerate(rows):
             by_shape[tuple(leaf.shape for leaf in jax.tree.leaves(row))].append(index)
-        groups = [same[at : at + size] for same in by_shape.values() for at in range(0, len(same), size)]
+        groups = []
+        for same in by_shape.values():
+            size = self._size(rows[same[0]])
+            groups += [same[at : at + size] for at in range(0, len(same), size)]
         running = [self._start([rows[index] for index in group]) for group in groups]
 
         def wait() -> list[PyTree]:
             results: dict[int, PyTree] = {}
             for group, output in zip(groups, running, strict=True):
-                by_row = jax.tree.map(lambda array: np.asarray(array).reshape(size, *array.shape[2:]), output)
+                by_row = jax.tree.map(lambda array: np.asarray(array).reshape(-1, *array.shape[2:]), output)
                 results |= {index: jax.tree.map(itemgetter(at), by_row) for at, index in enumerate(group)}
             return [results[index] for index in range(len(rows))]
 
         return wait
 
+    def _size(self, row: PyTree) -> int:
+        return self._replicas.capacity * self._rows_per_cpu(row)
+
     def _start(self, rows: list[PyTree]) -> PyTree:
         devices = len(self._replicas.devices)
-        rows = rows + rows[:1] * (self._replicas.capacity - len(rows))
+        rows = rows + rows[:1] * (self._size(rows[0]) - len(rows))
         batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(devices, -1, *parts[0].shape), *rows)
         self.calls += 1
         return self._mapped(self._replicas.leaves, batch)

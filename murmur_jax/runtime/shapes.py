@@ -1,9 +1,12 @@
 """Padding to a few fixed sizes, since every new shape costs a compilation."""
 
+import operator
 from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Int
+
+_OPEN_GROUPS = 16
 
 
 def bucket(size: int, buckets: Sequence[int]) -> int:
@@ -17,3 +20,18 @@ def pad_rows(rows: Sequence[Sequence[int]], count: int, width: int) -> Int[np.nd
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row[:width]
     return padded
+
+
+def pack(sizes: Sequence[Sequence[int]], capacity: Sequence[int]) -> list[list[int]]:
+    """Groups items so that each group's sizes add up to at most `capacity`. Items move only a little way."""
+    groups: list[list[int]] = []
+    room: list[list[int]] = []
+    for index, size in enumerate(sizes):
+        recent = range(max(0, len(groups) - _OPEN_GROUPS), len(groups))
+        at = next((at for at in recent if all(map(operator.le, size, room[at]))), len(groups))
+        if at == len(groups):
+            groups.append([])
+            room.append(list(capacity))
+        groups[at].append(index)
+        room[at] = list(map(operator.sub, room[at], size))
+    return groups

@@ -1,7 +1,44 @@
 """Pure batched scorers, `f(params, batch) -> scores`, for use under `jit`, `vmap`, `pmap` and `grad`."""
 
-from murmur_jax.scoring.loading import load_saliency
-from murmur_jax.scoring.requests import Branch, Request, Step, TableView
-from murmur_jax.scoring.table_once import SaliencyBatch, saliency
+import importlib
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Branch", "Request", "SaliencyBatch", "Step", "TableView", "load_saliency", "saliency"]
+if TYPE_CHECKING:
+    from murmur_jax.scoring.likelihood import TextBatch, fluency, load_language_model
+    from murmur_jax.scoring.loading import load_saliency
+    from murmur_jax.scoring.nli import PairBatch, entailment, load_entailment
+    from murmur_jax.scoring.requests import Branch, Request, Step, TableView
+    from murmur_jax.scoring.table_once import SaliencyBatch, saliency
+    from murmur_jax.scoring.value_function import value
+
+# Loaded on first use, so that a search can name the value function without importing JAX.
+_HOMES = {
+    **dict.fromkeys(["Branch", "Request", "Step", "TableView"], "requests"),
+    **dict.fromkeys(["SaliencyBatch", "saliency"], "table_once"),
+    **dict.fromkeys(["PairBatch", "entailment", "load_entailment"], "nli"),
+    **dict.fromkeys(["TextBatch", "fluency", "load_language_model"], "likelihood"),
+    "load_saliency": "loading",
+    "value": "value_function",
+}
+__all__ = [
+    "Branch",
+    "PairBatch",
+    "Request",
+    "SaliencyBatch",
+    "Step",
+    "TableView",
+    "TextBatch",
+    "entailment",
+    "fluency",
+    "load_entailment",
+    "load_language_model",
+    "load_saliency",
+    "saliency",
+    "value",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,8 @@ import tokenizers
 from flax import nnx
 from jaxtyping import Array, Float, Int
 
-from murmur_jax.models.bert import Bert, BertConfig, linear
+from murmur_jax.models.bert import Bert, BertConfig
+from murmur_jax.models.layers import Linear
 from murmur_jax.runtime.shapes import bucket, pad_rows
 from murmur_jax.scoring.packing import Packed, Tokenizer
 from murmur_jax.scoring.requests import Request, Step
@@ -33,7 +34,7 @@ class PairBatch(NamedTuple):
 class CrossEncoder(nnx.Module):
     def __init__(self, config: BertConfig, rngs: nnx.Rngs) -> None:
         self.bert = Bert(config, rngs)
-        self.head = linear(config.hidden_size, 1, rngs)
+        self.head = Linear(config.hidden_size, 1, rngs)
 
 
 def cross_saliency(params: CrossEncoder, batch: PairBatch) -> Float[Array, "*batch options"]:

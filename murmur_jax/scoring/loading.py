@@ -11,7 +11,7 @@ from flax import nnx
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models import adapters, hub
-from murmur_jax.models.bert_import import read_bert_config, read_bert_weights
+from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, with_weights
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairPacker, cross_saliency
 from murmur_jax.scoring.packing import Packer
@@ -63,9 +63,9 @@ def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | 
     spec = SaliencySpec(**settings)
     architecture = ARCHITECTURES[spec.architecture]
     folder = hub.find_checkpoint(base or spec.base)
-    config = read_bert_config(folder)
+    config = BERT.read_config(folder)
     abstract = jax.eval_shape(lambda: architecture.model(config, nnx.Rngs(0)))
-    params = with_weights(abstract, adapters.merge(prefixed("bert", read_bert_weights(folder)), weights))
+    params = with_weights(abstract, adapters.merge(prefixed("bert", BERT.read_weights(folder)), weights))
     return Saliency(
         jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
     )

@@ -11,7 +11,8 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.bert import Bert, BertConfig, Memory, embedding, layer_norm, linear
+from murmur_jax.models.bert import Bert, BertConfig
+from murmur_jax.models.layers import Linear, Memory, embedding, layer_norm
 
 TRAIT_BUCKETS = 1024
 TEXT_FIELDS = 3  # header, argument, result
@@ -52,10 +53,10 @@ class StepHead(nnx.Module):
     def __init__(self, config: BertConfig, rngs: nnx.Rngs) -> None:
         dim = config.hidden_size
         self.traits = embedding(TRAIT_BUCKETS, dim, rngs)
-        self.word_norm = layer_norm(config, rngs)
-        self.mix = linear((TEXT_FIELDS + 1) * dim, dim, rngs)
-        self.norm = layer_norm(config, rngs)
-        self.score = linear(dim, 1, rngs)
+        self.word_norm = layer_norm(config.hidden_size, config.layer_norm_eps, rngs)
+        self.mix = Linear((TEXT_FIELDS + 1) * dim, dim, rngs)
+        self.norm = layer_norm(config.hidden_size, config.layer_norm_eps, rngs)
+        self.score = Linear(dim, 1, rngs)
 
 
 class TableOnceScorer(nnx.Module):

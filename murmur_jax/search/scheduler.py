@@ -37,3 +37,21 @@ def run_searches(searches: Iterable[Search[ResultT]], submit: Submit, group_size
         while next_out in results:
             yield results.pop(next_out)
             next_out += 1
+
+
+def together(searches: Iterable[Search[ResultT]]) -> Search[list[ResultT]]:
+    """One search made of many, whose requests are tuples: each round sends all of them as one."""
+    running = dict(enumerate(searches))
+    answers: dict[int, Any] = dict.fromkeys(running)
+    results: dict[int, ResultT] = {}
+    while True:
+        requests = {}
+        for index, answer in answers.items():
+            try:
+                requests[index] = running[index].send(answer)
+            except StopIteration as finished:
+                results[index] = finished.value
+        if not requests:
+            return [results[index] for index in running]
+        replies = iter((yield tuple(itertools.chain.from_iterable(requests.values()))))
+        answers = {index: list(itertools.islice(replies, len(request))) for index, request in requests.items()}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import tomllib
+import types
 import typing
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,10 +35,10 @@ class TrainConfig:
             raise ConfigError("warmup_share must be at least 0 and below 1")
 
 
-def read_settings(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
+def read_settings(path: Path | None, overrides: Sequence[str] = ()) -> dict[str, Any]:
     """The file's settings, after overrides such as `steps=40` or `model.base=my/folder`."""
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
         raise ConfigError(f"{path}: {error}") from None
     for override in overrides:
@@ -56,16 +57,18 @@ def read_settings(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def build_config(cls: type[ConfigT], settings: dict[str, Any], section: str = "") -> ConfigT:
-    types = typing.get_type_hints(cls)
-    for key in settings.keys() - types.keys():
-        raise ConfigError(f"unknown setting {section + key!r}{did_you_mean(key, types)}")
+    hints = typing.get_type_hints(cls)
+    for key in settings.keys() - hints.keys():
+        raise ConfigError(f"unknown setting {section + key!r}{did_you_mean(key, hints)}")
     for field in dataclasses.fields(cls):  # type: ignore[arg-type]
         if field.name not in settings and field.default is field.default_factory is dataclasses.MISSING:
             raise ConfigError(f"the config lacks {section + field.name!r}")
-    return cls(**{key: _convert(value, types[key], section + key) for key, value in settings.items()})
+    return cls(**{key: _convert(value, hints[key], section + key) for key, value in settings.items()})
 
 
 def _convert(value: Any, wanted: Any, key: str) -> Any:
+    if isinstance(wanted, types.UnionType):  # TOML has no None, so a value is of the other type.
+        wanted = typing.get_args(wanted)[0]
     if dataclasses.is_dataclass(wanted) and isinstance(value, dict):
         return build_config(typing.cast(type, wanted), value, f"{key}.")
     if typing.get_origin(wanted) is Literal:

@@ -28,7 +28,7 @@ class Job:
     """What a task gives the loop."""
 
     frozen: Weights
-    adapter: Weights  # What is trained, and merged into `frozen` at each step.
+    adapter: Weights  # What is trained, and attached to `frozen` at each step.
     loss: Callable[[Weights, Any], Float[Array, ""]]
     batch: Callable[[int], PyTree]  # A function of the step alone, so a checkpoint needs no data position.
     evaluate: Callable[[Weights], dict[str, float]]
@@ -56,7 +56,7 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
 
     @jax.jit(out_shardings=everywhere)
     def train_step(state: dict[str, Any], frozen: Weights, batch: PyTree) -> tuple[dict[str, Any], Float[Array, ""]]:
-        loss, grads = jax.value_and_grad(lambda adapter: job.loss(adapters.merge(frozen, adapter), batch))(
+        loss, grads = jax.value_and_grad(lambda adapter: job.loss(adapters.attach(frozen, adapter), batch))(
             state["adapter"]
         )
         updates, optimizer_state = optimizer.update(grads, state["optimizer"], state["adapter"])

@@ -1,0 +1,143 @@
+"""The layers that every model is made of."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+from jaxtyping import Array, Bool, Float, Int
+
+from murmur_jax.models.weights import LowRank
+
+# Accelerators otherwise round float32 products to fewer bits.
+PRECISION = jax.lax.Precision.HIGHEST
+MASKED = -1e9
+_INIT = nnx.initializers.normal(0.02)
+
+
+class Linear(nnx.Module):
+    def __init__(self, inputs: int, outputs: int, rngs: nnx.Rngs, *, bias: bool = True) -> None:
+        self.kernel = nnx.Param(_INIT(rngs.params(), (inputs, outputs)))
+        self.bias = nnx.Param(jnp.zeros(outputs)) if bias else None
+
+    def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
+        kernel = self.kernel.get_value()
+        y = _product(x, kernel.base if isinstance(kernel, LowRank) else kernel)
+        if isinstance(kernel, LowRank):
+            y += _product(_product(x, kernel.a), kernel.b)
+        return y if self.bias is None else y + self.bias.get_value()
+
+
+def _product(x: Float[Array, "*batch inputs"], kernel: Array) -> Float[Array, "*batch outputs"]:
+    # With one batch axis, a CPU runs the product and both its gradients as plain matrix products.
+    return jnp.dot(x.reshape(-1, x.shape[-1]), kernel, precision=PRECISION).reshape(*x.shape[:-1], -1)
+
+
+def embedding(count: int, dim: int, rngs: nnx.Rngs) -> nnx.Embed:
+    return nnx.Embed(count, dim, embedding_init=_INIT, rngs=rngs)
+
+
+def layer_norm(dim: int, epsilon: float, rngs: nnx.Rngs) -> nnx.LayerNorm:
+    return nnx.LayerNorm(dim, epsilon=epsilon, use_fast_variance=False, rngs=rngs)
+
+
+def gelu(x: Float[Array, "..."]) -> Float[Array, "..."]:
+    """The exact GELU. `jax.nn.gelu` computes it with erfc, which takes three times as long on a CPU."""
+    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+
+
+class FeedForward(nnx.Module):
+    """With its norm in front and no biases, as in T5 and Llama."""
+
+    def __init__(
+        self,
+        dim: int,
+        hidden: int,
+        activation: Callable[[Array], Array],
+        epsilon: float,
+        rngs: nnx.Rngs,
+        *,
+        gated: bool,
+    ) -> None:
+        self.activation = activation
+        self.norm = nnx.RMSNorm(dim, epsilon=epsilon, rngs=rngs)
+        self.gate = Linear(dim, hidden, rngs, bias=False) if gated else None
+        self.up = Linear(dim, hidden, rngs, bias=False)
+        self.down = Linear(hidden, dim, rngs, bias=False)
+
+    def __call__(self, x: Float[Array, "*batch dim"]) -> Float[Array, "*batch dim"]:
+        x = self.norm(x)
+        return self.down(
+            self.activation(self.up(x)) if self.gate is None else self.activation(self.gate(x)) * self.up(x)
+        )
+
+
+class Memory(NamedTuple):
+    """What one layer's attention can look at."""
+
+    keys: Float[Array, "*batch heads memory head_dim"]
+    values: Float[Array, "*batch heads memory head_dim"]
+
+    def extend(self, other: "Memory") -> "Memory":
+        return Memory(*(jnp.concatenate(both, axis=-2) for both in zip(self, other, strict=True)))
+
+    def write(self, other: "Memory", at: Int[Array, ""]) -> "Memory":
+        return Memory(*(jax.lax.dynamic_update_slice_in_dim(*both, at, -2) for both in zip(self, other, strict=True)))
+
+
+def split_heads(x: Float[Array, "*batch length dim"], heads: int) -> Float[Array, "*batch heads length head_dim"]:
+    return x.reshape(*x.shape[:-1], heads, -1).swapaxes(-2, -3)
+
+
+def join_heads(x: Float[Array, "*batch heads length head_dim"]) -> Float[Array, "*batch length dim"]:
+    return x.swapaxes(-2, -3).reshape(*x.shape[:-3], x.shape[-2], -1)
+
+
+def mask_bias(mask: Bool[Array, "*batch length memory"]) -> Float[Array, "*batch 1 length memory"]:
+    return jnp.where(mask[..., None, :, :], 0.0, MASKED)
+
+
+def attend(
+    queries: Float[Array, "*batch heads length head_dim"],
+    *parts: tuple[Memory, Float[Array, "*#batch #heads #length memory"]],
+) -> Float[Array, "*batch length dim"]:
+    """Attention over one or more memories, each with a bias on its logits. The queries come scaled.
+
+    A memory may have fewer heads than the queries, and axes of size one that many rows share.
+    """
+    *batch, heads, length, _ = queries.shape
+    grouped = queries.reshape(*batch, parts[0][0].keys.shape[-3], -1, queries.shape[-1])
+    logits = [
+        jnp.einsum("...qd,...kd->...qk", grouped, memory.keys, precision=PRECISION).reshape(*batch, heads, length, -1)
+        + bias
+        for memory, bias in parts
+    ]
+    weights = jax.nn.softmax(jnp.concatenate(logits, axis=-1)).reshape(*grouped.shape[:-1], -1)
+    attended, start = jnp.zeros_like(grouped), 0
+    for memory, _ in parts:
+        end = start + memory.values.shape[-2]
+        attended += jnp.einsum("...qk,...kd->...qd", weights[..., start:end], memory.values, precision=PRECISION)
+        start = end
+    return join_heads(attended.reshape(queries.shape))
+
+
+class Attention(nnx.Module):
+    """The norm and the projections of an attention block without biases, as in T5 and Llama."""
+
+    def __init__(self, dim: int, heads: int, memory_heads: int, head_dim: int, epsilon: float, rngs: nnx.Rngs) -> None:
+        self.heads, self.memory_heads, self.head_dim = heads, memory_heads, head_dim
+        self.norm = nnx.RMSNorm(dim, epsilon=epsilon, rngs=rngs)
+        self.query = Linear(dim, heads * head_dim, rngs, bias=False)
+        self.key = Linear(dim, memory_heads * head_dim, rngs, bias=False)
+        self.value = Linear(dim, memory_heads * head_dim, rngs, bias=False)
+        self.out = Linear(heads * head_dim, dim, rngs, bias=False)
+
+    def ask(self, x: Float[Array, "*batch length dim"]) -> Float[Array, "*batch heads length head_dim"]:
+        return split_heads(self.query(x), self.heads)
+
+    def remember(self, x: Float[Array, "*batch length dim"]) -> Memory:
+        return Memory(split_heads(self.key(x), self.memory_heads), split_heads(self.value(x), self.memory_heads))
+
+    def blank_memory(self, batch: tuple[int, ...], length: int) -> Memory:
+        return Memory(*(jnp.zeros((*batch, self.memory_heads, length, self.head_dim)) for _ in Memory._fields))

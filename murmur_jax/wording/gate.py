@@ -1,0 +1,53 @@
+"""The gate: a proposal may stand for its source only if the rules agree and entailment holds both ways."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from murmur_jax.wording.agreement import disagreement, repetition
+from murmur_jax.wording.gist import Gist
+from murmur_jax.wording.mentions import find_mentions, is_date, is_figure, replace_mentions
+from murmur_jax.wording.requests import Entails
+
+THRESHOLD = 0.5
+# The entailment model reads these in place of the real names. So it cannot excuse "Paris is the capital" by what
+# it knows of France, a name in any script is one token, and graphs of one shape share their questions.
+ALIASES = "Baker Clark Davis Evans Foster Grant Hayes Irving Jordan Kelly Logan Morgan Nelson Owen Parker Quinn".split()
+
+
+class Verdict(NamedTuple):
+    covers: float  # P(the text entails each sentence of the source), for the least likely one.
+    is_supported: float  # P(the source entails the text).
+    fault: str | None  # Why the text may not stand.
+
+
+def rule_fault(text: str, gist: Gist) -> str | None:
+    if not text:
+        return "is empty"
+    if len(gist.names) > len(ALIASES):
+        return "holds too many names to check"
+    return disagreement(text, gist.text, gist.names) or repetition(text, gist.text, gist.names)
+
+
+def alias(name: str, index: int) -> str:
+    return str(1951 + 3 * index) if is_date(name) else str(17 + 5 * index) if is_figure(name) else ALIASES[index]
+
+
+def with_aliases(text: str, names: Sequence[str]) -> str:
+    text = replace_mentions(text, find_mentions(text, names), lambda at: alias(at.name, names.index(at.name)))
+    return re.sub(rf"\b[Tt]he (?=(?:{'|'.join(ALIASES)})\b)", "", text)
+
+
+def questions(text: str, gist: Gist) -> list[Entails]:
+    """One for each sentence of the source, since a model overlooks a slip among many; then the other direction."""
+    text, *sentences = (with_aliases(each, gist.names) for each in (text, *gist.sentences))
+    return [*(Entails(text, sentence) for sentence in sentences), Entails(" ".join(sentences), text)]
+
+
+def verdict(answers: Sequence[float], gist: Gist) -> Verdict:
+    """Judges by the least likely answer: their mean would give an omission a half."""
+    *each, is_supported = answers
+    covers = min(each)
+    if covers < THRESHOLD:
+        return Verdict(covers, is_supported, f"may not say: {gist.sentences[each.index(covers)]}")
+    return Verdict(covers, is_supported, "may say more than its source" if is_supported < THRESHOLD else None)

@@ -1,0 +1,29 @@
+"""What a search may ask of the neural modules and the scorers."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Task: TypeAlias = Literal["triple", "fusion", "path"]
+
+
+class Write(NamedTuple):
+    """Surface Realization of a triple or a path, or Text Fusion of two texts."""
+
+    task: Task
+    inputs: tuple[str, ...]  # A triple's line; two texts; or a path's topic, header, path and exact wording.
+
+
+class Proposal(NamedTuple):
+    text: str  # Empty when the input was too long, or the model never finished.
+    fluency: float | None  # A server may not say.
+
+
+class Entails(NamedTuple):
+    premise: str
+    hypothesis: str
+
+
+def tuned_source(request: Write) -> str:
+    """What a tuned model reads."""
+    if request.task == "fusion":
+        return "fuse: " + " + ".join(request.inputs)
+    return f"{'say' if request.task == 'triple' else 'reword'}: {request.inputs[-1]}"

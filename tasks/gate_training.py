@@ -1,0 +1,86 @@
+"""The training job for the gate's entailment model, which as published takes half of all reversed facts for true."""
+
+import dataclasses
+import functools
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jaxtyping import Array, Bool, Float
+
+from murmur_jax.models import adapters, hub
+from murmur_jax.models.deberta import DEBERTA
+from murmur_jax.models.weights import Weights, with_weights
+from murmur_jax.scoring import nli
+from murmur_jax.training.config import TrainConfig
+from murmur_jax.training.loop import Job
+from tasks import gate_data, gate_frames, wording_data
+
+_POOL = 32  # Batches that are made together and sorted by length.
+_VALIDATION_BATCHES = 16
+_MAX_TOKENS = 96
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GateConfig(TrainConfig):
+    base: str = nli.DEFAULT_MODEL
+    lora_rank: int = 16
+    table_share: float = 0.08  # Of the questions, those about Logic2Text's sentences.
+
+
+class Questions(NamedTuple):
+    pairs: nli.PairBatch
+    holds: Bool[np.ndarray, " batch"]
+
+
+def gate_job(config: GateConfig) -> Job:
+    folder = hub.find_checkpoint(config.base)
+    abstract = DEBERTA.abstract(folder)
+    scorer, label = nli.Entailment(abstract, hub.read_tokenizer(folder)), nli.entailment_label(abstract)
+    training = [gate_frames.common_relations(), gate_frames.rel2text_relations("train")]
+    paths = list(wording_data.path_examples("train")) if config.table_share else []
+
+    def batches(pools: Sequence[Sequence[gate_frames.Relation]], count: int, seed: str) -> list[Questions]:
+        rng, rows = random.Random(seed), list[tuple[int, list[int], bool]]()
+        while len(rows) < count * config.batch_size:
+            is_table = pools is training and rng.random() < config.table_share
+            twins = list(gate_data.path_questions(paths, rng) if is_table else gate_data.graph_questions(pools, rng))
+            encoded = scorer.encode([question.pair for question in twins])
+            # Twins share a batch, where what they have in common cancels out of the gradient.
+            if (longest := max(map(len, encoded), default=0)) <= _MAX_TOKENS:
+                rows += [(longest, ids, question.holds) for ids, question in zip(encoded, twins, strict=True)]
+        rows = sorted(rows[: count * config.batch_size], key=lambda row: row[0])
+        groups = [rows[at : at + config.batch_size] for at in range(0, len(rows), config.batch_size)]
+        made = [Questions(nli.padded([row[1] for row in g]), np.array([row[2] for row in g])) for g in groups]
+        return rng.sample(made, count)
+
+    @functools.lru_cache(maxsize=1)
+    def pool(number: int) -> list[Questions]:
+        return batches(training, _POOL, f"{config.seed} {number}")
+
+    def log_odds(weights: Weights, pairs: nli.PairBatch) -> Float[Array, " batch"]:
+        logits = with_weights(abstract, weights)(*map(jnp.asarray, pairs))
+        return logits[:, label] - jax.nn.logsumexp(jnp.delete(logits, label, axis=1), axis=1)
+
+    validation = batches([gate_frames.rel2text_relations("dev")], _VALIDATION_BATCHES, "validation")
+    jitted = jax.jit(log_odds)
+
+    def evaluate(weights: Weights) -> dict[str, float]:
+        return {"valid_accuracy": float(np.mean([(jitted(weights, b.pairs) > 0) == b.holds for b in validation]))}
+
+    base = DEBERTA.read_weights(folder)
+    layers = {name: array for name, array in base.items() if name.startswith(("layers/", "pooler/"))}
+    return Job(
+        frozen=base,
+        adapter=adapters.init_lora(layers, config.lora_rank, jax.random.key(config.seed)),
+        loss=lambda weights, batch: optax.sigmoid_binary_cross_entropy(
+            log_odds(weights, batch.pairs), batch.holds
+        ).mean(),
+        batch=lambda step: pool(step // _POOL)[step % _POOL],
+        evaluate=evaluate,
+        settings={"role": "gate", "base": config.base},
+    )
