@@ -12,6 +12,7 @@ import jax
 import numpy as np
 
 import murmur_jax
+from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError
 from murmur_jax.models import hub
 from murmur_jax.report.describing import describe_tables

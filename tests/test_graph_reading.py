@@ -33,7 +33,7 @@ def turtle(write):
         ("a.ttl", (PREFIXES + ":Weir_Mill :opening_year 1874 ;\r\n :river :Lode .").encode("utf-16")),
         (
             "a.nt",
-            '\ufeff<http://e/Weir%20Mill> <http://e/x#openingYear> "1874" .\n<http://e/Weir%20Mill> <e:river> <e:Lode> .',
+            '\ufeff<e:Weir%20Mill> <http://e/x#openingYear> "1874" .\n<e:Weir%20Mill> <e:river> <e:Lode> .',
         ),
         ("a.jsonld", '{"@context": "https://schema.org", "name": "Weir Mill", "openingYear": 1874, "river": "Lode"}'),
         ("a.json", '{"@id": "Weir Mill", "opening year": 1874, "river": {"@id": "Lode"}}'),
@@ -49,7 +49,7 @@ def turtle(write):
         ),
         (
             "a.txt",
-            "| Subject | Predicate | Object |\n|---|---|---|\n| Weir Mill | opening year | 1874 |\nWeir Mill|river|Lode",
+            "|Subject|Predicate|Object|\n|---|---|---|\n| Weir Mill | opening year | 1874 |\nWeir Mill|river|Lode",
         ),
     ],
 )
