@@ -7,14 +7,14 @@ from murmur_jax.errors import ConfigError, ModelError, MurmurError, PathError, R
 
 if TYPE_CHECKING:
     from murmur_jax import scoring
-    from murmur_jax.api import check, describe, describe_each, describe_many, read, read_all
+    from murmur_jax.api import check, check_report, describe, describe_each, describe_many, read, read_all
     from murmur_jax.data.graph import Graph
     from murmur_jax.data.table import Table
     from murmur_jax.report.description import Description, GraphStatement, Statement
 
 # Loaded on first use, so that the scorers import without the readers, and the readers without JAX.
 _HOMES = {
-    **dict.fromkeys(["check", "describe", "describe_each", "describe_many", "read", "read_all"], "api"),
+    **dict.fromkeys(["check", "check_report", "describe", "describe_each", "describe_many", "read", "read_all"], "api"),
     **dict.fromkeys(["Description", "GraphStatement", "Statement"], "report.description"),
     "Graph": "data.graph",
     "Table": "data.table",
@@ -31,6 +31,7 @@ __all__ = [
     "Statement",
     "Table",
     "check",
+    "check_report",
     "describe",
     "describe_each",
     "describe_many",

@@ -1,8 +1,9 @@
 """The Python interface. Only describing needs JAX, so it is imported there."""
 
+import contextlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -10,45 +11,71 @@ import numpy as np
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.graph import Graph, TripleLimit
+from murmur_jax.data.options import OPTION_NAMES
 from murmur_jax.data.readers import read, read_all
 from murmur_jax.data.table import Table
-from murmur_jax.errors import ConfigError, PathError
+from murmur_jax.errors import ConfigError, PathError, ReadError
 from murmur_jax.logic.executor import execute
+from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import parse
 from murmur_jax.logic.values import Value
 from murmur_jax.report import engines, narrating
 from murmur_jax.report.description import Description
+from murmur_jax.report.rechecking import Recheck, read_reports, recheck
 
 Folder = str | os.PathLike[str]
-_READ_OPTIONS = ("title", "encoding", "delimiter", "decimal", "dates", "about")
+Plain = Decimal | str
 _ABOUT = "name one entity with --about"
 _EXACT_LIMIT = TripleLimit(100_000, _ABOUT)
 _NEURAL_LIMIT = TripleLimit(2_000, f"{_ABOUT}, or use --wording exact, which takes {_EXACT_LIMIT.most:,}")
 
 
-def check(source: Any, path: str, **read_options: Any) -> bool | Decimal | str | list[int] | None:
+def check(source: Any, path: str, **read_options: Any) -> bool | Plain | list[int] | dict[str, Plain] | None:
     """Executes a path on a table.
 
     Returns:
       True or False for a claim; a Decimal for a number; a string for text, a date or a duration; the
-      zero-based data rows for a selection; None when the path has no value.
+      zero-based data rows for a selection; a dictionary for a series; None when the path has no value.
 
     Raises:
       PathError: the path does not parse or does not fit the table.
       ReadError: the source cannot be read.
     """
-    table, *_ = read_all(source, **read_options)
-    if isinstance(table, Graph):
+
+    def plain(value: Value) -> Plain:
+        return Decimal(value.text) if value.kind is Kind.NUMBER else value.text
+
+    result = execute(parse(path), table_for(path, source, **read_options))
+    if isinstance(result, Series):
+        return {result.by.literal(level): plain(result.value(result.exact(level))) for level in result.levels}
+    return plain(result) if isinstance(result, Value) else result.tolist() if isinstance(result, np.ndarray) else result
+
+
+def table_for(path: str, source: Any, **read_options: Any) -> Table:
+    """The source's table. Among several, it is the one that has the path's columns."""
+    parsed, tables = parse(path), [each for each in read_all(source, **read_options) if isinstance(each, Table)]
+    if not tables:
         raise PathError("paths run on tables, and this is a graph")
-    result = execute(parse(path), table)
-    if isinstance(result, Value):
-        return Decimal(result.text) if result.kind is Kind.NUMBER else result.text
-    return result.tolist() if isinstance(result, np.ndarray) else result
+    fitting = []
+    for table in tables if tables[1:] else ():
+        with contextlib.suppress(PathError):
+            execute(parsed, table)
+            fitting.append(table)
+    if fitting[1:]:
+        names = ", ".join(repr(table.origin.name) for table in fitting[:5])
+        raise ReadError(f"{source}: the path fits several sheets ({names}); choose one with --sheet")
+    return (fitting or tables)[0]
+
+
+def check_report(source: Any, report: Folder, **read_options: Any) -> list[Recheck]:
+    """Runs each statement of a saved JSON report on the source as it is today."""
+    reports = read_reports(report)
+    return list(recheck(read_all(source, **read_options), reports))
 
 
 def describe(source: Any, n: int = 5, **options: Any) -> Description:
     """Describes a table in at most `n` true sentences, or a graph whole. It takes the options of `describe_each`."""
-    reading = {name: options.pop(name) for name in _READ_OPTIONS if name in options}
+    reading = {name: options.pop(name) for name in OPTION_NAMES if name in options}
     return next(describe_each([read(source, **reading, limit=_limit(options.get("wording")))], n, **options))
 
 
@@ -68,6 +95,8 @@ def describe_each(
     n: int = 5,
     *,
     wording: str | None = None,
+    where: str | Sequence[str] = (),
+    focus: str | None = None,
     beam_size: int = 20,
     num_paths: int = 200,
     adapter: Folder | None = None,
@@ -82,6 +111,8 @@ def describe_each(
       n: the most sentences for one table.
       wording: "exact" builds sentences by rule, and is the default for tables. "tuned", the default for graphs,
         and "prompted" let a language model propose smoother ones, which must pass the gate.
+      where: conditions that a table's rows must all meet, such as "Year >= 2000".
+      focus: a column or a value of a table to speak of first.
       beam_size: the partial paths that the search of a table keeps at each depth.
       num_paths: the complete paths that it returns, from which the sentences are chosen.
       adapter: a folder that training wrote, in place of the shipped saliency adapter.
@@ -94,10 +125,13 @@ def describe_each(
             raise ConfigError(f"{name} must be at least 1, not {number}")
     if isinstance(sources, str | os.PathLike | Table | Graph) or hasattr(sources, "columns"):
         raise ConfigError("give a list of tables or graphs, or call describe for one")
-    reading = {name: options.pop(name) for name in _READ_OPTIONS if name in options}
+    where = [where] if isinstance(where, str) else where
+    reading = {name: options.pop(name) for name in OPTION_NAMES if name in options}
     modules = engines.Modules(wording or "tuned", **{name: engines.located(each) for name, each in options.items()})
 
     def describe_graphs(graphs: Iterator[Any]) -> Iterator[Description]:
+        if where or focus:
+            raise ConfigError("--where and --focus are for tables; for a graph, use --about")
         if wording == "exact":
             return map(narrating.describe_exactly, graphs)
         return narrating.describe_graphs(graphs, engines.wording_service(modules), modules.wording)
@@ -106,13 +140,11 @@ def describe_each(
         from murmur_jax.report import describing
 
         service = engines.saliency_service(engines.located(adapter), engines.located(base_model))
+        search: dict[str, Any] = {"beam_size": beam_size, "num_paths": num_paths, "where": where, "focus": focus}
+        exact = describing.describe_tables(tables, service, n, **search)
         if wording in (None, "exact"):
-            return describing.describe_tables(tables, service, n, beam_size=beam_size, num_paths=num_paths)
-        tables, again = itertools.tee(tables)
-        exact = describing.describe_tables(tables, service, n, beam_size=beam_size, num_paths=num_paths)
-        return describing.reword_tables(
-            zip(again, exact, strict=True), engines.wording_service(modules), modules.wording
-        )
+            return exact
+        return describing.reword_tables(exact, engines.wording_service(modules), modules.wording)
 
     # A group's first input is read before its models load, so bad input fails without those seconds.
     inputs = (each for source in sources for each in read_all(source, **reading, limit=_limit(wording)))

@@ -1,11 +1,14 @@
 """Questions for the gate's entailment model, with their answers, made by rule from random graphs."""
 
+import collections
 import random
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from murmur_jax.wording import english, gate, relations, verbs
+from murmur_jax.wording.gist import Disguise
+from murmur_jax.wording.graph_facts import Fact
 from murmur_jax.wording.requests import Entails
 from tasks import wording_data
 from tasks.gate_frames import Relation, plain_frames
@@ -199,13 +202,49 @@ def graph_questions(pools: Sequence[Sequence[Relation]], rng: random.Random) -> 
     source = " ".join(each.sentence for each in edges)
     yield Question(Entails(source, text), True)
     if rng.random() < 0.35:
-        claim = rng.choice(_EMBELLISHMENTS.split("|")).strip()
-        joined = re.sub(rf"\b{edge.subject}\b(?!')", f"{edge.subject}, which {claim},", text, count=1)
-        added = [joined, f"{text} {edge.subject} {claim}.", f"{text[:-1]} and {claim}."]
-        yield Question(Entails(source, _sentence(rng.choice([each for each in added if each != text])[:-1])), False)
+        yield Question(Entails(source, _embellished(text, edge.subject, rng)), False)
     else:
         kept = [each for each in edges if each is not edge or len(edges) > 2 or rng.random() < 0.5]
         yield Question(Entails(source, _Writer([*kept, false], rng).text()), False)
+
+
+def text_questions(examples: Sequence[wording_data.Example], rng: random.Random) -> Iterator[Question]:
+    """For a text that a person wrote: one of its facts and a false one, or its source with and without a fact."""
+    example = max(rng.sample(examples, 2), key=lambda each: len(each.facts) > 1)
+    gist, facts = example.gist, example.facts
+    if len(gist.names) > len(gate.ALIASES) or any(fact.is_fixed for fact in facts):
+        return
+    text = Disguise(gist.names).take_off(example.text)
+    *each, (source, text) = gate.questions(text, gist)
+    aliases = {name: gate.alias(name, index) for index, name in enumerate(gist.names)}
+
+    def edge_of(fact: Fact, names: dict[str, str]) -> Edge:
+        is_place = re.search(
+            r"country|region|location|city|state|county|part of|district|address|place", fact.predicate
+        )
+        relation = Relation(fact.predicate, "name", ("{s} is in {o}",) if is_place else (fact.predicate,))
+        return Edge(names[fact.subject], relation, tuple(names[name] for name in fact.objects))
+
+    at, edges = rng.randrange(len(facts)), [edge_of(fact, aliases) for fact in facts]
+    stranger = edge_of(rng.choice(rng.choice(examples).facts), collections.defaultdict(str)).relation
+    if rng.random() < 0.7:
+        false = _falsified(edges[at], edges, stranger, rng)
+        if false and false.sentence not in (edge.sentence for edge in edges):
+            yield from (Question(each[at], True), Question(Entails(text, false.sentence), False))
+        return
+    yield Question(Entails(source, text), True)
+    if len(facts) > 1 and rng.random() < 0.5:
+        fewer = " ".join(question.hypothesis for question in each if question is not each[at])
+        yield Question(Entails(fewer, text), False)
+    else:
+        yield Question(Entails(source, _embellished(text, edges[at].subject, rng)), False)
+
+
+def _embellished(text: str, subject: str, rng: random.Random) -> str:
+    claim = rng.choice(_EMBELLISHMENTS.split("|")).strip()
+    joined = re.sub(rf"\b{subject}\b(?!')", f"{subject}, which {claim},", text, count=1)
+    added = [joined, f"{text} {subject} {claim}.", f"{text[:-1]} and {claim}."]
+    return _sentence(rng.choice([each for each in added if each != text])[:-1])
 
 
 def path_questions(examples: Sequence[wording_data.Example], rng: random.Random) -> Iterator[Question]:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import jax
@@ -18,7 +19,7 @@ from murmur_jax.models.weights import Weights, with_weights
 from murmur_jax.scoring import nli
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.loop import Job
-from tasks import gate_data, gate_frames, wording_data
+from tasks import gate_data, gate_frames, sources, wording_data
 
 _POOL = 32  # Batches that are made together and sorted by length.
 _VALIDATION_BATCHES = 16
@@ -30,6 +31,8 @@ class GateConfig(TrainConfig):
     base: str = nli.DEFAULT_MODEL
     lora_rank: int = 16
     table_share: float = 0.08  # Of the questions, those about Logic2Text's sentences.
+    start_from: str = ""  # The folder of an adapter to go on training.
+    webnlg_share: float = 0.0  # Those about WebNLG's texts. Any at all bind the adapter to WebNLG's licence.
 
 
 class Questions(NamedTuple):
@@ -43,12 +46,18 @@ def gate_job(config: GateConfig) -> Job:
     scorer, label = nli.Entailment(abstract, hub.read_tokenizer(folder)), nli.entailment_label(abstract)
     training = [gate_frames.common_relations(), gate_frames.rel2text_relations("train")]
     paths = list(wording_data.path_examples("train")) if config.table_share else []
+    texts = wording_data.graph_examples(sources.webnlg("train")) if config.webnlg_share else []
 
     def batches(pools: Sequence[Sequence[gate_frames.Relation]], count: int, seed: str) -> list[Questions]:
         rng, rows = random.Random(seed), list[tuple[int, list[int], bool]]()
         while len(rows) < count * config.batch_size:
-            is_table = pools is training and rng.random() < config.table_share
-            twins = list(gate_data.path_questions(paths, rng) if is_table else gate_data.graph_questions(pools, rng))
+            draw = rng.random() if pools is training else 1
+            if draw < config.table_share:
+                twins = list(gate_data.path_questions(paths, rng))
+            elif draw < config.table_share + config.webnlg_share:
+                twins = list(gate_data.text_questions(texts, rng))
+            else:
+                twins = list(gate_data.graph_questions(pools, rng))
             encoded = scorer.encode([question.pair for question in twins])
             # Twins share a batch, where what they have in common cancels out of the gradient.
             if (longest := max(map(len, encoded), default=0)) <= _MAX_TOKENS:
@@ -76,7 +85,9 @@ def gate_job(config: GateConfig) -> Job:
     layers = {name: array for name, array in base.items() if name.startswith(("layers/", "pooler/"))}
     return Job(
         frozen=base,
-        adapter=adapters.init_lora(layers, config.lora_rank, jax.random.key(config.seed)),
+        adapter=adapters.load_adapter(Path(config.start_from), role="gate")[0]
+        if config.start_from
+        else adapters.init_lora(layers, config.lora_rank, jax.random.key(config.seed)),
         loss=lambda weights, batch: optax.sigmoid_binary_cross_entropy(
             log_odds(weights, batch.pairs), batch.holds
         ).mean(),

@@ -25,6 +25,7 @@ _SCALES = {"million": 6, "billion": 9, "trillion": 12}
 _NUMBER = re.compile(rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)(?: ({'|'.join(_SCALES)}))?")
 _RULES = (
     *(f"wording/{name}" for name in "clauses english exact facts figures labels lexicon phrases terms times".split()),
+    *(f"findings/{name}" for name in "changes drafting groups overview relations spread study timeline trends".split()),
     "data/headers",
     "data/profile",
 )

@@ -14,10 +14,12 @@ from murmur_jax.data.graph import Graph, Triple
 from murmur_jax.data.webnlg import Entry
 from murmur_jax.errors import MurmurError
 from murmur_jax.logic.syntax import parse
+from murmur_jax.search.graph_plan import plan
 from murmur_jax.wording.agreement import disagreement, is_new, repetition
+from murmur_jax.wording.exact import word_path
 from murmur_jax.wording.gist import Disguise, Gist
 from murmur_jax.wording.graph_facts import Fact, facts_of
-from murmur_jax.wording.mentions import find_mentions
+from murmur_jax.wording.mentions import find_all_names
 from murmur_jax.wording.requests import Write
 from murmur_jax.wording.table_gist import path_gist, path_request
 from tasks import sources
@@ -25,6 +27,7 @@ from tasks import sources
 _ABBREVIATIONS = {r"\bU\.?S\.?A?\b": "United States", r"\bU\.?K\b": "United Kingdom"}
 _OF_A_PERSON = re.compile(r"birth|death|occupation|nationality|alma mater|club|crew member")
 _MAX_NEW_WORDS = 2
+_TEXT_SHARE = 0.35  # Of fusions that come with their facts, those that have texts too.
 _EXACT_SHARE = 0.1  # Of fusion inputs: in use, exact wording stands in for rejected proposals.
 
 
@@ -51,13 +54,16 @@ def faithful(reference: str, gist: Gist, facts: Sequence[Fact] = ()) -> str | No
 
 def _example(request: Write, text: str, gist: Gist, facts: Sequence[Fact] = ()) -> Example:
     disguise = Disguise(gist.names)
-    return Example(
-        request._replace(inputs=tuple(map(disguise.put_on, request.inputs))), disguise.put_on(text), gist, tuple(facts)
-    )
+    inputs, lines = (tuple(map(disguise.put_on, texts)) for texts in (request.inputs, request.facts))
+    return Example(Write(request.task, inputs, facts=lines), disguise.put_on(text), gist, tuple(facts))
 
 
-def graph_examples(entries: Sequence[Entry], seed: int = 0) -> list[Example]:
-    """A graph of one fact teaches realization. A larger one teaches fusion, from texts for two parts of it."""
+def graph_examples(entries: Sequence[Entry], seed: int = 0, *, with_facts: bool = False) -> list[Example]:
+    """A graph of one fact teaches realization. A larger one teaches fusion, from texts for two parts of it.
+
+    Without facts, the texts are those nearest to the target, so that fusion learns to copy. With them, the texts
+    are any that people wrote, or are left out, so that it learns to write afresh where that reads better.
+    """
     rng = random.Random(seed)
     texts: dict[frozenset[Triple], list[str]] = collections.defaultdict(list)
     graphs = {frozenset(entry.graph.triples): facts_of(entry.graph) for entry in entries}
@@ -69,9 +75,12 @@ def graph_examples(entries: Sequence[Entry], seed: int = 0) -> list[Example]:
         )
 
     def text_for(part: Sequence[Fact], target: set[tuple[str, str]]) -> str:
-        """A person's text for these facts, the one nearest to the target, so that fusion learns to change little."""
         if (known := texts.get(frozenset(t for fact in part for t in fact.triples))) and rng.random() > _EXACT_SHARE:
-            return max(known, key=lambda text: len(_bigrams(text) & target) / len(_bigrams(text) or [0]))
+            return (
+                rng.choice(known)
+                if with_facts
+                else max(known, key=lambda text: len(_bigrams(text) & target) / len(_bigrams(text) or [0]))
+            )
         if len(part) == 1:
             return part[0].sentence
         return " ".join(text_for(half, target) for half in split(part))
@@ -98,6 +107,11 @@ def graph_examples(entries: Sequence[Entry], seed: int = 0) -> list[Example]:
         for text in texts[triples]:
             if len(facts) == 1:
                 request = Write("triple", (facts[0].line,))
+            elif with_facts:
+                planned = [fact for passages in plan(facts) for passage in passages for fact in passage]
+                halves: Sequence[Sequence[Fact]] = split(planned) if rng.random() < _TEXT_SHARE else ()
+                inputs = tuple(text_for(half, set()) for half in halves)
+                request = Write("fusion", inputs, facts=tuple(fact.line for fact in planned))
             else:
                 halves = split(_in_order_of(text, facts, gist))
                 request = Write("fusion", tuple(text_for(half, _bigrams(text)) for half in halves))
@@ -111,7 +125,7 @@ def _bigrams(text: str) -> set[tuple[str, str]]:
 
 def _in_order_of(text: str, facts: Sequence[Fact], gist: Gist) -> list[Fact]:
     """The facts in the order in which the text completes them."""
-    first_seen = {mention.name: mention.start for mention in reversed(find_mentions(text, gist.names))}
+    first_seen = {mention.name: mention.start for mention in reversed(find_all_names(text, gist.names))}
     return sorted(facts, key=lambda fact: max(first_seen[name] for name in fact.gist.names))
 
 
@@ -132,7 +146,7 @@ def path_examples(split: str) -> Iterator[Example]:
             for with_title in (False, True):
                 try:
                     path = parse(form)
-                    gist = path_gist(path, table, with_title=with_title)
+                    gist = path_gist(path, table, word_path(path, table, with_title=with_title))
                 except (MurmurError, NotImplementedError):
                     break
                 # A sentence that draws on the title is no rewording of one that does not.

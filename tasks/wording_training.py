@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import random
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import jax
@@ -23,7 +24,7 @@ from murmur_jax.training.loop import Job
 from murmur_jax.wording.requests import tuned_source
 from tasks import sources, wording_data
 
-_SOURCE_LENGTH, _TARGET_LENGTH = 128, 112
+_SOURCE_LENGTH, _TARGET_LENGTH = 144, 104
 _VALIDATION_BATCHES = 4
 
 
@@ -32,6 +33,9 @@ class WordingConfig(TrainConfig):
     base: str = "google/flan-t5-small"
     lora_rank: int = 16
     shortlist: int = 3072  # Tokens that the model may write although its source lacks them.
+    start_from: str = ""  # The folder of an adapter to go on training.
+    with_facts: bool = False  # Whether fusion also reads the triples.
+    single_share: float = 1.0  # Of the examples of realization, those that are used.
     max_entries: int = 0  # Of WebNLG, and no other data; 0 is all the data.
 
 
@@ -47,12 +51,14 @@ class Packed(NamedTuple):
 def wording_job(config: WordingConfig) -> Job:
     folder = hub.find_checkpoint(config.base)
     tokenizer, abstract = hub.read_tokenizer(folder), t5.T5_FORMAT.abstract(folder)
-    examples = wording_data.graph_examples(sources.webnlg("train")[: config.max_entries or None], config.seed)
-    if not config.max_entries:
-        examples += [*wording_data.relation_examples("train"), *wording_data.path_examples("train")]
-    held_out = wording_data.graph_examples(sources.webnlg("dev")[: config.max_entries or None])
-    training, validation = _encode(examples, tokenizer), _encode(held_out, tokenizer)
-    common = _common_tokens(training, tokenizer, config.shortlist)
+    training, validation = (_encode(_examples(config, split), tokenizer) for split in ("train", "dev"))
+    base = t5.T5_FORMAT.read_weights(folder)
+    if config.start_from:
+        adapter, settings = adapters.load_adapter(Path(config.start_from), role="wording")
+        common = settings["shortlist"]
+    else:
+        adapter = adapters.init_lora(base, config.lora_rank, jax.random.key(config.seed))
+        common = _common_tokens(training, tokenizer, config.shortlist)
 
     @functools.lru_cache(maxsize=1)
     def epoch(number: int) -> Packed:
@@ -74,15 +80,23 @@ def wording_job(config: WordingConfig) -> Job:
         losses = [jitted_loss(weights, rows(held_out_rows, batch)) for batch in range(_VALIDATION_BATCHES)]
         return {"valid_loss": float(np.mean(losses))}
 
-    base = t5.T5_FORMAT.read_weights(folder)
     return Job(
         frozen=base,
-        adapter=adapters.init_lora(base, config.lora_rank, jax.random.key(config.seed)),
+        adapter=adapter,
         loss=loss,
         batch=lambda step: rows(epoch(step // batches), step % batches),
         evaluate=evaluate,
         settings={"role": "wording", "base": config.base, "shortlist": common},
     )
+
+
+def _examples(config: WordingConfig, split: str) -> list[wording_data.Example]:
+    entries = sources.webnlg(split)[: config.max_entries or None]
+    examples = wording_data.graph_examples(entries, config.seed, with_facts=config.with_facts)
+    if split == "train" and not config.max_entries:
+        examples += [*wording_data.relation_examples(split), *wording_data.path_examples(split)]
+    rng = random.Random(config.seed)
+    return [each for each in examples if each.request.task == "fusion" or rng.random() < config.single_share]
 
 
 def packed_loss(model: t5.T5, common: Int[Array, " common"], batch: Packed) -> Float[Array, ""]:

@@ -24,7 +24,7 @@ def murmur(capsys, *args):
 def test_describe_prints_salient_sentences_one_a_line(capsys):
     code, out, err = murmur(capsys, "describe", MEDALS)
     assert (code, err) == (0, "")
-    assert "Kenya won the most gold medals (14)." in out.splitlines()
+    assert "Kenya won the most gold medals (14), three more than Jamaica." in out.splitlines()
     assert out == str(murmur_jax.describe(MEDALS)) + "\n"
     assert out in (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -38,7 +38,7 @@ def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
         assert list(report) == ["version", "source", "kind", "title", "text", "statements"]
         assert 3 <= len(report["statements"]) <= 7
         for statement in report["statements"]:
-            assert list(statement) == ["text", "path", "score", "cells", "wording"]
+            assert list(statement) == ["text", "path", "score", "cells", "wording", "cell_count", "sources"]
             assert murmur(capsys, "check", report["source"], statement["path"])[:2] == (0, "true\n")
 
 

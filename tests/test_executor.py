@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from murmur_jax import PathError, Table, check
-from murmur_jax.logic.executor import evidence
+from murmur_jax.logic.evidence import evidence
 from murmur_jax.logic.syntax import ALL_ROWS, call, parse
 
 ORDER = {"greater": operator.gt, "less": operator.lt, "greater_eq": operator.ge, "less_eq": operator.le}
@@ -184,7 +184,14 @@ def test_errors_name_the_cause(path, cause):
         check(TABLE, path)
 
 
-def test_evidence_is_the_cells_read():
-    assert evidence(parse("eq { hop { argmin { all_rows ; Points } ; Club } ; Dale }"), TABLE) == [(3, 0), (3, 2)]
-    assert evidence(parse("avg { all_rows ; Rate }"), TABLE) == [(0, 3), (1, 3), (3, 3)]
-    assert evidence(parse("most_greater { all_rows ; Points ; 5 }"), TABLE) == [(0, 2), (1, 2), (2, 2)]
+@pytest.mark.parametrize(
+    ("path", "rows_by_column"),
+    [
+        ("eq { hop { argmin { all_rows ; Points } ; Club } ; Dale }", {0: [3], 2: [3]}),
+        ("avg { all_rows ; Rate }", {3: [0, 1, 3]}),
+        ("most_greater { all_rows ; Points ; 5 }", {2: [0, 1, 2]}),
+        ("at { group_sum { all_rows ; Club ; Rate } ; Dale }", {0: [3], 3: [0, 1, 3]}),
+    ],
+)
+def test_evidence_is_the_cells_read(path, rows_by_column):
+    assert {at: rows.tolist() for at, rows in evidence(parse(path), TABLE).items()} == rows_by_column

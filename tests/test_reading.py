@@ -120,7 +120,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
         ('Firm,Orders\n"Acorn,1\nCopse,9\nDell,2\n', "line 2 opens a quote"),
         ("Acorn,12\nCopse,9\n", "add a header row"),
         ("Firm;Orders\nAcorn;1.250\nCopse;9\n", "--decimal"),
-        (b"PK\x03\x04\x00\x00", "not text"),
+        (b"\x7fELF\x00\x00", "not text"),
     ],
 )
 def test_refusals_name_the_cause(write, content, cause):

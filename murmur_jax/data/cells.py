@@ -4,7 +4,6 @@ import datetime
 import enum
 import re
 import unicodedata
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -27,10 +26,15 @@ class Reading(NamedTuple):
 
 
 class Dialect(NamedTuple):
-    """The two conventions that a cell alone may not reveal."""
+    """The conventions that a cell alone may not reveal."""
 
     decimal: str = "."
     day_first: bool | None = None
+    missing: frozenset[str] = frozenset()
+    not_missing: frozenset[str] = frozenset()
+
+    def gaps(self, usual: frozenset[str]) -> frozenset[str]:
+        return (usual | self.missing) - self.not_missing | {""}
 
 
 PLAIN = Dialect()
@@ -65,7 +69,6 @@ _MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
 } | {"sept": 9}
 
-_UNTIDY = re.compile(r"[\t-\r\x1c-\x1f]| [ \0]|\0 ")
 _MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
 _SIGN = r"[-+−–]"
 _NUMBER = re.compile(
@@ -111,13 +114,6 @@ NUMERIC_DATE = re.compile(rf"(?P<first>\d\d?)\s?[-/.]\s?(?P<next>\d\d?)\s?[-/.]\
 def tidy(text: str) -> str:
     """The text on one line, composed, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def tidy_all(texts: Iterable[str]) -> list[str]:
-    """`tidy` for each text. Most columns need nothing done, which one search shows."""
-    texts = list(texts)
-    joined = "\0".join(["", *texts, ""])
-    return texts if joined.isascii() and not _UNTIDY.search(joined) else [tidy(text) for text in texts]
 
 
 def fold(text: str) -> str:

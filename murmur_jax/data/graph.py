@@ -98,7 +98,9 @@ def plain_term(text: str) -> Term:
     if measure := _WITH_UNIT.fullmatch(text):
         return Term(f"{measure[1]} {measure[2]}", text, "literal")
     if quoted := re.fullmatch(r'"(.*)"(?:@[a-zA-Z-]+|\^\^\S+)?|<(\w+://.*)>', text, re.S):
-        return Term(literal_name((quoted[1] or quoted[2] or "").strip("' ") or text.strip('"')), text, "literal")
+        return Term(
+            literal_name((quoted[1] or quoted[2] or "").replace("''", "").strip() or text.strip('"')), text, "literal"
+        )
     return Term(literal_name(text if _ADDRESS.match(text) or " " in text else text.replace("_", " ")), text)
 
 

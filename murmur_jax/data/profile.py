@@ -1,14 +1,15 @@
 """What a table's columns mean together: what a row is, and which columns tell the rows apart."""
 
 import dataclasses
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.headers import is_participle, is_plural, parse_header, singular, word_set
+from murmur_jax.data.headers import is_participle, is_plural, singular, word_set
 from murmur_jax.data.roles import MEASURES, PERIODS, STOCKS, TIMELINES, Role, role_of
 
 Roles = dict[Column, Role]
@@ -64,7 +65,11 @@ _LISTED = re.compile(r"(?:^list of|tallest) (?:[\w-]+ ){0,3}?([a-z]{3,}s)(?: (?:
 _RANGE = re.compile(r"\d+ ?[-–/&] ?\d+")
 _IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]*[^s ](?= (id|no|number|code)$)|goal$")
 # Beside several metrics, units or currencies, one column holds figures that cannot be compared.
-_MIXERS = re.compile(r"metric|indicator( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
+_MIXERS = re.compile(r"metric|(indicator|series)( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
+_WHOLES = re.compile(r"world|total|both( sexes)?|all (ages|countries|regions|sexes|sectors|items|industries)", re.I)
+_REGIONS = re.compile(
+    r"europe(an union)?.*|asia|africa|(north|south) america|oceania|oecd.*|eu ?-?\d*|.* income.*", re.I
+)
 _MIXED = word_set("value amount figure price cost salary")
 
 
@@ -74,6 +79,7 @@ class Profile:
     noun: str  # What one row is: "nation", "game", "year".
     key: Column | None  # The column that best tells the rows apart.
     descriptors: tuple[Column, ...]  # Without a key, what a row is about and when: country and year.
+    stocks: tuple[Column, ...] = ()  # Measures that add up at one time, but not over time.
 
     @property
     def is_timeline(self) -> bool:
@@ -83,11 +89,20 @@ class Profile:
         return _matches(self.roles, [pattern])
 
 
-def profile(columns: Sequence[Column], title: str | None) -> Profile:
-    roles = {column: role_of(column, is_first=column is columns[0]) for column in columns}
-    roles = {column: _role_in_company(column, roles) for column in columns}
+def profile(columns: Sequence[Column], title: str | None, given: Roles, given_noun: str | None) -> Profile:
+    """What the user has said, of roles and of the noun, stands."""
+    roles = {column: role_of(column, is_first=column is columns[0]) for column in columns} | given
+    if any(role is Role.AMOUNT for role in roles.values()) and any(_holds_wholes(c, roles[c]) for c in columns):
+        roles = {column: Role.MEASURE if role is Role.AMOUNT else role for column, role in roles.items()} | given
+    stocks = [column for column in columns if roles[column] is Role.AMOUNT and column.header.head in STOCKS]
+    roles = {column: _role_in_company(column, roles) for column in columns} | given
     noun, key = _occasion(roles) or _named_or_dated(roles, (title or "").lower()) or _numbered(roles)
+    if named := next((column for column in given if given[column] is Role.NAME), None):
+        noun, key = _noun_of(named, roles, (title or "").lower()), named
+    noun = singular(given_noun) if given_noun else noun
     for column, role in roles.items():
+        if column in given:
+            continue
         if role in (Role.NAME, Role.CATEGORY):
             roles[column] = Role.NAME if column is key else Role.CATEGORY
         elif noun in FIXTURES and role in MEASURES and _key(column).startswith("opponent"):
@@ -96,15 +111,27 @@ def profile(columns: Sequence[Column], title: str | None) -> Profile:
             roles[column] = Role.UNUSED  # An episode's number within one of several seasons.
         elif noun in FIXTURES and role is Role.MEASURE and _key(column) == "points":
             roles[column] = Role.UNUSED  # The standing after each game, not the game's own points.
-    return Profile(roles, noun, key, () if key else _descriptors(roles))
+    return Profile(roles, noun, key, () if key else _descriptors(roles), tuple(stocks))
+
+
+def _holds_wholes(column: Column, role: Role) -> bool:
+    """Whether some rows are for wholes and others for their parts, so that a sum would count things twice."""
+    if role not in (Role.NAME, Role.CATEGORY) or column.kind is not Kind.TEXT or not 1 < len(column.texts) < 1000:
+        return False
+    regions = sum(bool(_REGIONS.fullmatch(text)) for text in column.texts)
+    return any(map(_WHOLES.fullmatch, column.texts)) or (0 < 4 * regions < len(column.texts) and _is_place(column))
+
+
+def _is_place(column: Column) -> bool:
+    return bool(re.search(r"country|entity|location|area|geo", _key(column)))
 
 
 def _key(column: Column) -> str:
-    return parse_header(column.name).key
+    return column.header.key
 
 
 def _is_thing(column: Column) -> bool:
-    return singular(parse_header(column.name).head) in _THINGS
+    return singular(column.header.head) in _THINGS
 
 
 def _matches(roles: Roles, patterns: Sequence[str]) -> bool:
@@ -116,6 +143,12 @@ def _first_key(roles: Roles, headers: Sequence[str]) -> Column | None:
     return next((column for header in headers for column in keys if _key(column) == header), None)
 
 
+def mixers(column: Column, columns: Iterable[Column]) -> list[Column]:
+    """The columns that say which metric, unit or currency each of this one's figures is in."""
+    is_mixed = _key(column) in _MIXED
+    return [c for c in columns if is_mixed and _MIXERS.fullmatch(_key(c)) and c.kind is Kind.TEXT and len(c.texts) > 1]
+
+
 def _role_in_company(column: Column, roles: Roles) -> Role:
     """Corrects a role by what the other columns show."""
     role = roles[column]
@@ -125,9 +158,7 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
         return Role.MEASURE  # Among tallies, 0 and 1 are tallies too.
     if role not in MEASURES:
         return role
-    if _key(column) in _MIXED and any(
-        _MIXERS.fullmatch(_key(c)) and c.kind is Kind.TEXT and c.texts[1:] for c in roles
-    ):
+    if mixers(column, roles):
         return Role.UNUSED
     if _key(column) == "frequency" and _matches(roles, ["call ?sign"]):
         return Role.IDENTIFIER
@@ -138,7 +169,7 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
     if column.name.isupper() and column.decimals == 0 and list(roles.values()).count(Role.IDENTIFIER) >= 4:
         return Role.IDENTIFIER  # In a register of codes, a bare acronym is one more.
     timelines = [other for other in roles if roles[other] in TIMELINES]
-    is_stock_over_time = parse_header(column.name).head in STOCKS and any(_key(t) in PERIODS for t in timelines)
+    is_stock_over_time = column.header.head in STOCKS and any(_key(t) in PERIODS for t in timelines)
     return Role.MEASURE if is_stock_over_time or any(_runs_along(column, t) for t in timelines) else role
 
 
@@ -201,8 +232,8 @@ def _has_pairs(people: Column) -> bool:
 
 def _has_counterpart(column: Column, roles: Roles) -> bool:
     """Beside "losing team", a "winning team" is one party to its row, and the row's figures are not its own."""
-    header = parse_header(column.name)
-    others = (parse_header(other.name) for other in roles if other is not column and other.kind is Kind.TEXT)
+    header = column.header
+    others = (other.header for other in roles if other is not column and other.kind is Kind.TEXT)
     is_name = header.head in ("name", "title")
     return " " in header.key and not is_name and any(other.head == header.head and " " in other.key for other in others)
 
@@ -237,10 +268,18 @@ def _descriptors(roles: Roles) -> tuple[Column, ...]:
     times = [column for column in dated if len(column.texts) > 1][:1]
 
     def makes_a_panel(column: Column) -> bool:
-        pairs = (column.codes.astype(np.int64) * (len(time.texts) + 1) + time.codes for time in times)
-        return any(len(np.unique(pair)) == len(pair) > 2 * len(column.texts) for pair in pairs)
+        return bool(times) and len(column.codes) > 2 * len(column.texts) and tell_apart(column, *times)
 
     texts = [column for column, role in roles.items() if role is Role.CATEGORY and column.kind is Kind.TEXT]
     texts = [column for column in texts if column not in times]
     subjects = [column for column in texts if len(column.texts) > 1 and (_is_thing(column) or makes_a_panel(column))]
     return (*subjects[:1], *times)
+
+
+def tell_apart(*columns: Column) -> bool:
+    """Whether no two rows agree in all these columns."""
+    sizes = [len(column.texts) + 1 for column in columns]
+    if math.prod(sizes) <= len(columns[0].codes):
+        return False
+    combined = np.sort(np.ravel_multi_index([column.codes + 1 for column in columns], sizes))
+    return not (combined[1:] == combined[:-1]).any()

@@ -13,11 +13,11 @@ from murmur_jax.data import rdf_names
 from murmur_jax.data.graph import RDF, Graph, Term, Triple, TripleLimit
 from murmur_jax.errors import ReadError
 
-FORMATS = {
-    **dict.fromkeys([".ttl", ".turtle", ".n3", ".nt", ".trig"], ox.RdfFormat.TRIG),  # It takes in the others.
-    **dict.fromkeys([".rdf", ".owl"], ox.RdfFormat.RDF_XML),
-    ".nq": ox.RdfFormat.N_QUADS,
-    ".jsonld": ox.RdfFormat.JSON_LD,
+_SYNTAXES = {
+    "turtle": ox.RdfFormat.TRIG,  # It takes in Turtle and N-Triples.
+    "xml": ox.RdfFormat.RDF_XML,
+    "nquads": ox.RdfFormat.N_QUADS,
+    "jsonld": ox.RdfFormat.JSON_LD,
 }
 # Predicates that name their subject, the most trusted first.
 _LABELS = (
@@ -37,10 +37,10 @@ Node: TypeAlias = ox.NamedNode | ox.BlankNode | ox.Literal
 Edge: TypeAlias = tuple[Node, ox.NamedNode, Node]
 
 
-def read_rdf(text: str, suffix: str, limit: TripleLimit) -> Graph:
+def read_rdf(text: str, syntax: str, limit: TripleLimit) -> Graph:
     edges: set[Edge] = set()
     labels: dict[Node, set[Edge]] = collections.defaultdict(set)
-    for edge in _parse(text, FORMATS[suffix]):
+    for edge in _parse(text, _SYNTAXES[syntax]):
         is_label = edge[1].value in _LABELS and isinstance(edge[2], ox.Literal) and edge[2].value.strip()
         (labels[edge[0]] if is_label else edges).add(edge)
         limit.check(len(edges))

@@ -8,7 +8,8 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.headers import Header, is_participle, is_plural, parse_header, word_set
+from murmur_jax.data.headers import Header, is_participle, is_plural, word_set
+from murmur_jax.errors import ReadError
 
 
 class Role(enum.Enum):
@@ -26,7 +27,10 @@ class Role(enum.Enum):
 MEASURES = (Role.AMOUNT, Role.MEASURE)
 TIMELINES = (Role.TIME, Role.SEQUENCE)
 PERIODS = word_set("date dates year season quarter month day period")
-STOCKS = word_set("population enrollment enrolment capacity subscribers staff employees members balance area users")
+STOCKS = word_set(
+    "population enrollment enrolment capacity subscribers staff employees members balance area users inventory stock "
+    "headcount assets debt followers"
+)
 
 # The rest are heads of headers, too. An attribute describes its row, even when every row has its own.
 _ATTRIBUTES = word_set(
@@ -70,11 +74,25 @@ _PROSE_LENGTH = 60
 
 
 def is_better_low(column: Column) -> bool:
-    return bool(_BETTER_LOW.search(parse_header(column.name).key))
+    return column.better == "low" if column.better else bool(_BETTER_LOW.search(column.header.key))
+
+
+def role_named(name: str, column: Column) -> Role:
+    """The role that a user asks for, if the column can have it."""
+    roles = {role.value.split()[0]: role for role in Role}
+    if not (role := roles.get(name.strip().lower().partition(" ")[0])):
+        raise ReadError(f"a role is one of {', '.join(roles)}, not {name!r}")
+    kinds = [Kind.NUMBER, Kind.DURATION] if role in MEASURES else [kind for kind in Kind if kind is not Kind.TEXT]
+    if role in (*MEASURES, *TIMELINES, Role.RANK) and (column.kind not in kinds or column.texts[len(column.numbers) :]):
+        odd = "".join(column.texts[-1:])
+        raise ReadError(f"column {column.name!r} holds {odd!r}, so it cannot be {name}; --missing sets a text aside")
+    if role is Role.NAME and not column.is_key:
+        raise ReadError(f"column {column.name!r} cannot name the rows, since it has repeats or gaps; try category")
+    return role
 
 
 def role_of(column: Column, is_first: bool) -> Role:
-    header, is_unnamed = parse_header(column.name), _UNNAMED.fullmatch(column.name)
+    header, is_unnamed = column.header, _UNNAMED.fullmatch(column.name)
     if not len(column.texts) or _NOT_SAID.fullmatch(header.key):
         return Role.UNUSED
     if column.kind is Kind.TEXT:

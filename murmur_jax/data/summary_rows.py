@@ -1,12 +1,13 @@
 """Finds the rows that are not data: totals, averages, repeated headers and notes across the table."""
 
 import collections
+import functools
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from murmur_jax.data import cells
+from murmur_jax.data import arrays, cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 
@@ -21,6 +22,10 @@ _IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
 _TALLY = re.compile(r"(\d{1,6}) ?[a-z]{3,}s")  # "10 storms", under ten rows of them.
 _UNPLAYED = re.compile(r"bye( week)?|open date|(postponed|cancell?ed)\b.*", re.I)
 _FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
+# A quick way past the rest: every label above holds one of these.
+_ANY_LABEL = (
+    r"(?i)total|gesamt|sum|all|win|year|own|sr$|career|combined|world|average|mean|avg|^team$|^opp|^\d+ ?[a-z]+s$"
+)
 _MAX_SUSPECTS = 1000
 
 
@@ -29,7 +34,7 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
     found = _spanning_rows(columns) | _unplayed_rows(columns)
     suspects: dict[int, tuple[Column, str]] = {}
     for column in _label_columns(columns):
-        for level in range(len(column.numbers), len(column.texts)):
+        for level in _levels_like(column, _ANY_LABEL):
             text = column.texts[level]
             label = text.lower()
             if label in ("team", "opponents") and column.name.lower() in ("name", "player"):
@@ -58,6 +63,11 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
     return found
 
 
+def _levels_like(column: Column, pattern: str) -> list[int]:
+    first = len(column.numbers)
+    return (np.flatnonzero(arrays.matches(arrays.of(column.texts[first:]), pattern)) + first).tolist()
+
+
 def _is_lone_tally(column: Column) -> bool:
     return sum(text[0].isdigit() for text in column.texts) == 1
 
@@ -74,10 +84,17 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
         return {}
     first, second, last, found = columns[0], columns[1], columns[-1], {}
     notes = collections.defaultdict(list)
-    for row, (start, following, end) in enumerate(zip(first.source, second.source, last.source, strict=True)):
-        if start != first.name and following != second.name and (following != end or len(columns) < 3):
+    is_suspect = arrays.are_equal(first.written, first.name) | arrays.are_equal(second.written, second.name)
+    if len(columns) > 2:
+        is_suspect |= arrays.are_equal(second.written, last.written) & (second.codes >= len(second.numbers))
+    for row in np.flatnonzero(is_suspect).tolist():
+        if (
+            cells.tidy(first.cell(row)) != first.name
+            and not _is_note(second.cell(row))
+            and second.cell(row) != second.name
+        ):
             continue
-        texts = [cells.tidy(column.source[row]) for column in columns]
+        texts = [cells.tidy(column.cell(row)) for column in columns]
         if sum(column.name == text for column, text in zip(columns, texts, strict=True)) > max(1, len(columns) // 2):
             found[row] = "a repeat of the header"
         elif len(set(texts[len(columns) > 3 :])) == 1 and _is_note(texts[1]):
@@ -90,6 +107,7 @@ def _spanning_rows(columns: Sequence[Column]) -> dict[int, str]:
     return found
 
 
+@functools.lru_cache(maxsize=4096)
 def _is_note(text: str) -> bool:
     is_value = text.lower() in cells.GAPS_AMONG_NUMBERS or cells.read_cell(text)
     return not is_value and bool(re.search(r"[^\W\d]{2} [^\W\d]{2}|cancell?ed", text))

@@ -15,7 +15,6 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import MEASURES, TIMELINES, Role
 from murmur_jax.logic import operations
 from murmur_jax.logic.parts import is_composite
@@ -28,6 +27,7 @@ Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows th
 ORDERED = (*MEASURES, *TIMELINES, Role.RANK)
 _AVERAGED = re.compile(r"\b(average|mean|median)\b")
 _MAX_FILTERS = 2
+_MAX_FILTERED_ROWS = 5_000  # In a longer table one subset among thousands is no news; findings cover its groups.
 _MAX_VALUES = 8  # per column, commonest first
 _MAX_NAMED_ROWS = 20
 _MAX_LONERS = 4
@@ -100,6 +100,8 @@ def _common_parts(state: State, column: Column) -> Iterator[tuple[str, int]]:
 
 def _bounds(state: State, column: Column, test: str) -> Iterator[tuple[str, int]]:
     role, counts = state.scope.roles[column], state.counts(column)
+    if len(state.rows) > _MAX_FILTERED_ROWS:
+        return
     if column.kind is not Kind.NUMBER or role not in (*MEASURES, Role.TIME, Role.RANK) or np.count_nonzero(counts) < 3:
         return
     if role is Role.TIME and column is state.scope.key:
@@ -144,6 +146,8 @@ def _roundest(low: float, high: float) -> float | None:
 
 
 def filters(test: str, state: State) -> Arguments:
+    if len(state.rows) > _MAX_FILTERED_ROWS:
+        return
     if test == "eq" and not state.parent and len(state.rows) > 1:
         yield from (selection.args[1:] for selection, _ in _named_rows(state))
     if _is_open_group(state):
@@ -178,7 +182,7 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
         for column in _columns(state, *roles):
             # A round or a quarter that recurs groups the rows, and does not order them.
             is_stage = state.scope.roles[column] is Role.SEQUENCE and len(column.texts) < column.counts.sum()
-            is_stage |= parse_header(column.name).key == "round" and state.scope.table.profile.has_header("pick")
+            is_stage |= column.header.key == "round" and state.scope.table.profile.has_header("pick")
             if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
                 yield (column.name,)
 
@@ -190,12 +194,16 @@ def totals(state: State) -> Arguments:
 
 def averages(state: State) -> Arguments:
     """An average of averages is not the average of anything."""
-    return (named for named in varying(MEASURES, state) if not _AVERAGED.search(parse_header(str(named[0])).key))
+    return (
+        named
+        for named in varying(MEASURES, state)
+        if not _AVERAGED.search(state.scope.table.column(str(named[0])).header.key)
+    )
 
 
 def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
     for rank in (2, 3):
-        if len(state.rows) >= 2 * rank:
+        if 2 * rank <= len(state.rows) <= _MAX_FILTERED_ROWS:
             yield from ((*arguments, str(rank)) for arguments in varying(roles, state))
 
 

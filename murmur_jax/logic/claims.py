@@ -10,7 +10,6 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
@@ -68,22 +67,26 @@ def close(state: State) -> Claim:
 
 
 def has_gaps(rows: Rows, column: Column) -> bool:
-    return bool((column.codes[rows] == MISSING).any())
+    return bool((column.at(rows) == MISSING).any())
 
 
 Closing = tuple[list[Node], list[Hashable]]
 
 
 def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
-    """`eq { path ; its value }`, or `round_eq` when the value has more digits than anyone would say."""
     value = state.result if path is state.path else execute(path, state.scope.table)
     assert isinstance(value, Value)
-    if exactly or not value.column or not value.number or value.kind not in (Kind.NUMBER, Kind.DURATION):
+    return call("eq", path, value.text) if exactly else statement_of(path, value, is_average=path.module == "avg")
+
+
+def statement_of(path: Node, value: Value, *, is_average: bool) -> Node:
+    """`eq { path ; its value }`, or `round_eq` when the value has more digits than anyone would say."""
+    if not value.column or not value.number or value.kind not in (Kind.NUMBER, Kind.DURATION):
         return call("eq", path, value.text)
     whole_digits, places = value.number.adjusted() + 1, _sensible_places(value.number, value.column)
     # An average's digits are made by the division; a cell's were written by someone, and more of them stay.
-    tolerated = 2 * (whole_digits < 4) if path.module == "avg" else max(2, 5 - whole_digits)
-    is_timing = value.kind is Kind.DURATION and path.module != "avg"  # Races are won by thousandths.
+    tolerated = 2 * (whole_digits < 4) if is_average else max(2, 5 - whole_digits)
+    is_timing = value.kind is Kind.DURATION and not is_average  # Races are won by thousandths.
     if is_timing or len(value.text.partition(".")[2]) <= max(places, tolerated):
         return call("eq", path, value.text)
     rounded = cells.plain_text(value.kind, values.round_to(value.number, Decimal(1).scaleb(-places)))
@@ -102,17 +105,17 @@ def _size(state: State) -> Node:
     return call("eq", call("count", state.path), str(len(state.rows)))
 
 
-def _cells(column: Column | None, rows: Rows) -> Hashable:
+def cells_of(column: Column | None, rows: Rows) -> Hashable:
     """An area in two units is one column to a reader, so columns go by their labels."""
-    return column and parse_header(column.name).label, hash(rows.tobytes())
+    return column and column.header.label, hash(rows.tobytes())
 
 
 def _split(group: State, column: Column | None, part: Rows) -> list[Hashable]:
     """Counting one part of a column tells of the rest too, whichever filter comes first."""
     columns = frozenset([column, *(step.column for step in group.filters)])
-    rest = np.setdiff1d(group.rows, part, assume_unique=True)
-    same_rows = [_cells(None, rows) for rows in (part, rest) if 0 < len(rows) < len(group.scope.table)]
-    return [("split", columns), _cells(column, part), _cells(column, rest), *same_rows]
+    rest = np.delete(group.rows, group.rows.searchsorted(part))
+    same_rows = [cells_of(None, rows) for rows in (part, rest) if 0 < len(rows) < len(group.scope.table)]
+    return [("split", columns), cells_of(column, part), cells_of(column, rest), *same_rows]
 
 
 def _close_count(state: State) -> Closing:
@@ -133,7 +136,9 @@ def _close_majority(state: State) -> Closing:
 def _close_aggregation(state: State) -> Closing:
     assert state.column
     size = [] if has_gaps(state.rows, state.column) else [_size(state.before)]
-    return [stated(state.path, state), *size], [("aggregate", _cells(state.column, state.rows))]
+    return [stated(state.path, state), *size], [
+        ("aggregate", cells_of(state.column, state.rows) if state.filters else state.column)
+    ]
 
 
 def _close_unique(state: State) -> Closing:
@@ -146,7 +151,7 @@ def _close_ranking(state: State) -> Closing:
     assert column
     if state.module != "hop":
         ranked = select_rows(ranked_rows(state.path), table)
-        return [stated(state.path, state)], [_cells(column, ranked)]
+        return [stated(state.path, state)], [cells_of(column, ranked)]
     top = state.before
     figure = stated(ranked_value(top.path), state)
     if len(top.rows) == 1:
@@ -160,7 +165,7 @@ def _close_ranking(state: State) -> Closing:
     # Who ranked first restates who led on whatever the rank was by.
     is_rank = top.column and state.scope.roles[top.column] is Role.RANK
     led = [c for c in state.scope.columns if is_rank and c.codes[top.rows[0]] in (0, len(c.texts) - 1)]
-    return [*facts, figure], [_cells(column, top.rows) for column in (top.column, *led)]
+    return [*facts, figure], [cells_of(column, top.rows) for column in (top.column, *led)]
 
 
 def _naming(lookup: State) -> list[Node]:
@@ -178,14 +183,14 @@ def _close_comparison(state: State) -> Closing:
     if state.module == "diff" or figures[0].args[1] == figures[1].args[1]:  # Rounding must not hide the gap.
         figures = [stated(side, state, exactly=True) for side in sides]
     claim = stated(state.path, state, exactly=True) if state.module == "diff" else state.path
-    gist = [_cells(state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
+    gist = [cells_of(state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
     return [claim, *figures], [*gist, ("comparison", state.column)]
 
 
 def _close_lookup(state: State) -> Closing:
     key = state.scope.key
     name = [stated(call("hop", ALL_ROWS, key.name), state)] if key and not state.filters else []
-    return [stated(state.path, state), *name], [_cells(state.column, state.rows)]
+    return [stated(state.path, state), *name], [cells_of(state.column, state.rows)]
 
 
 _CLOSERS = {

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from murmur_jax.data.roles import MEASURES, Role
-from murmur_jax.logic import candidates, operations
+from murmur_jax.logic import candidates, operations, series, statistics
 from murmur_jax.logic.candidates import ORDERED, Arguments
 from murmur_jax.logic.state import State
 from murmur_jax.logic.values import Result, Type
 
 ROWS, ROW, VALUE, BOOL, COLUMN, ORDINAL = Type.ROWS, Type.ROW, Type.VALUE, Type.BOOL, Type.COLUMN, Type.ORDINAL
+SERIES = Type.SERIES
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +49,34 @@ def _rankings() -> Iterator[Module]:
         yield Module(f"nth_{name}", (ROWS, COLUMN, ORDINAL), output, function, partial(candidates.runners_up, roles))
 
 
+def _analyses() -> Iterator[Module]:
+    """The modules of findings, which choose their own arguments: the saliency scorer has never seen them."""
+    yield Module("group_count", (ROWS, COLUMN), SERIES, series.group_count)
+    yield Module("group_sum", (ROWS, COLUMN, COLUMN), SERIES, partial(series.group_total, False))
+    yield Module("group_avg", (ROWS, COLUMN, COLUMN), SERIES, partial(series.group_total, True))
+    yield Module("group_median", (ROWS, COLUMN, COLUMN), SERIES, series.group_median)
+    yield Module("change_by", (SERIES, SERIES), SERIES, series.change_by)
+    yield Module("between", (SERIES, VALUE, VALUE), SERIES, series.between)
+    yield Module("above", (SERIES, VALUE), SERIES, partial(series.beyond, operator.gt))
+    yield Module("below", (SERIES, VALUE), SERIES, partial(series.beyond, operator.lt))
+    yield Module("at", (SERIES, VALUE), VALUE, series.at)
+    yield Module("size", (SERIES,), VALUE, series.size)
+    yield Module("top", (SERIES,), VALUE, partial(series.key_at_rank, True))
+    yield Module("bottom", (SERIES,), VALUE, partial(series.key_at_rank, False))
+    yield Module("nth_top", (SERIES, ORDINAL), VALUE, partial(series.key_at_rank, True))
+    yield Module("rank_of", (SERIES, VALUE), VALUE, series.rank_of)
+    yield Module("top_sum", (SERIES, ORDINAL), VALUE, series.top_sum)
+    yield Module("rising", (SERIES,), BOOL, partial(series.moves_only, operator.gt))
+    yield Module("falling", (SERIES,), BOOL, partial(series.moves_only, operator.lt))
+    yield Module("turning_point", (SERIES,), VALUE, series.turning_point)
+    yield Module("median", (ROWS, COLUMN), VALUE, statistics.median)
+    yield Module("outliers", (ROWS, COLUMN), ROWS, statistics.outliers)
+    yield Module("correlation", (ROWS, COLUMN, COLUMN), VALUE, partial(statistics.correlation, False))
+    yield Module("rank_correlation", (ROWS, COLUMN, COLUMN), VALUE, partial(statistics.correlation, True))
+    yield Module("share", (VALUE, VALUE), VALUE, statistics.share)
+    yield Module("pct_change", (VALUE, VALUE), VALUE, statistics.percent_change)
+
+
 def _comparison(name: str, output: Type, function: Callable[..., Result]) -> Module:
     return Module(name, (VALUE, VALUE), output, function, partial(candidates.counterparts, name))
 
@@ -70,5 +99,6 @@ MODULES = {
         Module("not_eq", (VALUE, VALUE), BOOL, partial(operations.equals, False)),
         Module("round_eq", (VALUE, VALUE), BOOL, operations.rounds_to),
         Module("and", (BOOL, BOOL), BOOL, operator.and_, candidates.namings),
+        *_analyses(),
     )
 }

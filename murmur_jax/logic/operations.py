@@ -14,6 +14,7 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column, read_literal
 from murmur_jax.errors import PathError
 from murmur_jax.logic import values
+from murmur_jax.logic.statistics import require_amounts
 from murmur_jax.logic.values import Operand, Rows, Value
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -27,11 +28,11 @@ def _literal(operand: Operand) -> str | None:
 def is_equal(rows: Rows, column: Column, operand: Operand) -> Mask:
     literal = _literal(operand)
     level = None if literal is None else column.level(literal)
-    return np.zeros(len(rows), bool) if level is None else column.codes[rows] == level
+    return np.zeros(len(rows), bool) if level is None else column.at(rows) == level
 
 
 def is_different(rows: Rows, column: Column, operand: Operand) -> Mask:
-    return ~is_equal(rows, column, operand) & (column.codes[rows] != MISSING) & (operand is not None)
+    return ~is_equal(rows, column, operand) & (column.at(rows) != MISSING) & (operand is not None)
 
 
 def contains(rows: Rows, column: Column, operand: Operand) -> Mask:
@@ -39,7 +40,7 @@ def contains(rows: Rows, column: Column, operand: Operand) -> Mask:
     words = cells.tidy(_literal(operand) or "").casefold()
     pattern = re.compile(rf"(?<!\w){re.escape(words)}(?!\w)")
     found = [bool(words) and words in text and bool(pattern.search(text)) for text in map(str.casefold, column.texts)]
-    return np.array([*found, False])[column.codes[rows]]  # The last entry answers for MISSING.
+    return np.array([*found, False])[column.at(rows)]  # The last entry answers for MISSING.
 
 
 def order_test(compare: Callable[[Any, float], Any]) -> Test:
@@ -51,7 +52,7 @@ def order_test(compare: Callable[[Any, float], Any]) -> Test:
             if bound is None:
                 raise PathError(f"{literal!r} is not a {column.kind.value}, as the cells of {column.name!r} are")
             passes[: len(column.numbers)] = compare(column.numbers, float(bound))
-        return passes[column.codes[rows]]
+        return passes[column.at(rows)]
 
     return test
 
@@ -81,8 +82,8 @@ def holds_for_most(test: Test, rows: Rows, column: Column, operand: Operand) -> 
 
 def _ordered_codes(rows: Rows, column: Column) -> NDArray[np.int32]:
     values.require_order(column)
-    codes = column.codes[rows]
-    return codes[column.is_ordered(codes)]
+    codes = column.at(rows)
+    return codes if column.is_all_ordered else codes[column.is_ordered(codes)]
 
 
 def _level_at_rank(descending: bool, rows: Rows, column: Column, rank: int) -> int | None:
@@ -97,7 +98,7 @@ def _level_at_rank(descending: bool, rows: Rows, column: Column, rank: int) -> i
 
 def rows_at_rank(descending: bool, rows: Rows, column: Column, rank: int = 1) -> Rows:
     level = _level_at_rank(descending, rows, column, rank)
-    return rows[:0] if level is None else rows[column.codes[rows] == level]
+    return rows[:0] if level is None else rows[column.at(rows) == level]
 
 
 def value_at_rank(descending: bool, rows: Rows, column: Column, rank: int = 1) -> Value | None:
@@ -109,8 +110,7 @@ def add_up(as_mean: bool, rows: Rows, column: Column) -> Value | None:
     codes = _ordered_codes(rows, column)
     if not len(codes):
         return None
-    if column.kind not in (Kind.NUMBER, Kind.DURATION):
-        raise PathError(f"column {column.name!r} holds dates, which cannot be added up")
+    require_amounts(column)
     return Value.of_number(column.kind, column.total(codes) / (len(codes) if as_mean else 1), column)
 
 
@@ -119,7 +119,7 @@ def count(rows: Rows) -> Value:
 
 
 def hop(rows: Rows, column: Column) -> Value | None:
-    codes = column.codes[rows]
+    codes = column.at(rows)
     if not len(codes) or codes[0] == MISSING or (len(codes) > 1 and (codes != codes[0]).any()):
         return None
     return Value.of_level(column, int(codes[0]))

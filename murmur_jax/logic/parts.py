@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.headers import parse_header
 from murmur_jax.logic.operations import contains
 
 _MAX_LEVELS = 5_000
@@ -30,7 +29,7 @@ def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
     """Maps the commonest parts to the levels that hold them."""
     if len(column.texts) > _MAX_LEVELS:
         return {}
-    header = parse_header(column.name).key
+    header = column.header.key
     holders: dict[str, list[int]] = collections.defaultdict(list)
     spellings: dict[str, str] = {}
     for level, text in enumerate(column.texts):
@@ -79,7 +78,7 @@ def is_distinct(column: Column, level: int) -> bool:
     if column.kind is not Kind.TEXT or len(column.texts) > _MAX_COMPARED:
         return True
     text = column.texts[level].casefold()
-    has_score = parse_header(column.name).head == "team" and re.search(r"[a-z]{3} \d{1,3}$", text)
+    has_score = column.header.head == "team" and re.search(r"[a-z]{3} \d{1,3}$", text)
     if has_score or is_composite(text):
         return False
     likeness = difflib.SequenceMatcher(b=text)

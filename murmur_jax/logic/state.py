@@ -21,12 +21,18 @@ MAX_SEARCHED_COLUMNS = 24
 class Scope:
     """What all the states of one table share."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, favoured: Column | None = None) -> None:
         self.table = table
         self.roles = table.profile.roles
         self.key = table.profile.key
         sayable = [column for column in table.columns if self.roles[column] is not Role.UNUSED]
-        chosen = sorted(sayable, key=lambda column: column is not self.key)[:MAX_SEARCHED_COLUMNS]
+
+        def precedence(column: Column) -> tuple[bool, bool]:
+            is_code = self.roles[column] is Role.IDENTIFIER
+            is_scattered = self.roles[column] is Role.CATEGORY and 2 * len(column.texts) > column.counts.sum()
+            return column not in (self.key, favoured), bool(is_code or is_scattered)
+
+        chosen = sorted(sayable, key=precedence)[:MAX_SEARCHED_COLUMNS]
         self.columns = [column for column in sayable if column in chosen]
         varied = (c for c in self.columns if self.roles[c] is Role.CATEGORY and 2 * len(c.texts) > len(c.codes) + 1)
         self.namer = self.key or next(varied, None)  # The column by which a comparison names its rows.
@@ -46,8 +52,8 @@ class State:
     memo: dict[Any, Any] = dataclasses.field(default_factory=dict)  # Work that several modules' candidates share.
 
     @classmethod
-    def start(cls, table: Table) -> "State":
-        return cls(Scope(table), ALL_ROWS, Type.ROWS, np.arange(len(table)))
+    def start(cls, table: Table, favoured: Column | None = None) -> "State":
+        return cls(Scope(table, favoured), ALL_ROWS, Type.ROWS, table.every_row)
 
     @property
     def module(self) -> str:

@@ -58,6 +58,13 @@ def conjuncts(path: Node) -> list[Node]:
     return [claim for arg in path.args if isinstance(arg, Node) for claim in conjuncts(arg)]
 
 
+def rebased(path: Node, rows: Node) -> Node:
+    """The path, asked of some rows in place of all."""
+    if path == ALL_ROWS:
+        return rows
+    return Node(path.module, tuple(rebased(arg, rows) if isinstance(arg, Node) else arg for arg in path.args))
+
+
 def passing_rows(quantifier: Node) -> Node:
     """`filter_eq` for `most_eq` or `all_eq`, on the same arguments."""
     return Node(f"filter_{quantifier.module.partition('_')[2]}", quantifier.args)

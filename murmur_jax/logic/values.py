@@ -4,7 +4,7 @@ import dataclasses
 import enum
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,16 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, read_literal
 from murmur_jax.errors import PathError
 
+if TYPE_CHECKING:
+    from murmur_jax.logic.series import Series
+
 
 class Type(enum.Enum):
     ROWS = "rows"
     ROW = "the rows of one rank"  # Stands wherever rows do.
     VALUE = "a value"
     BOOL = "a claim"
+    SERIES = "a figure for each group"
     COLUMN = "a column's name"
     ORDINAL = "a rank such as 2"
 
@@ -52,7 +56,7 @@ class Value:
 
 Rows: TypeAlias = NDArray[np.intp]  # Row numbers, ascending.
 Operand: TypeAlias = Value | str | None  # A computed value, a literal, or no value.
-Result: TypeAlias = Rows | Value | bool | None
+Result: TypeAlias = "Rows | Value | Series | bool | None"
 
 
 def pair(left: Operand, right: Operand) -> tuple[Value, Value] | None:

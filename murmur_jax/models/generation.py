@@ -1,12 +1,14 @@
 """Pure functions that run each kind of language model under the shared decoder."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
 from murmur_jax.models import t5
 from murmur_jax.models.decoding import Decoded, decode
-from murmur_jax.models.layers import PRECISION, Memory, mask_bias
+from murmur_jax.models.layers import Memory, logits_of, mask_bias
 from murmur_jax.models.llama import Context, Llama
 from murmur_jax.models.shortlist import Shortlist
 
@@ -19,23 +21,30 @@ def generate_t5(
     max_length: int,
     beams: int = 1,
     common: Int[Array, " common"] | None = None,
+    required: Bool[Array, "batch source"] | None = None,
 ) -> Decoded:
-    """A text for each source, which is padded with zeros. With `common`, only those tokens and its own are written."""
+    """A text for each source, which is padded with zeros.
+
+    With `common`, only those tokens and the source's own are written, and those of the source's that are
+    `required` are favoured until they have been.
+    """
     mask = (source > 0)[:, None, :]
     encoded = t5.Encoded(model.encode(source, mask), mask_bias(mask))
     encoded = jax.tree.map(lambda array: array[:, None], encoded)  # The beams share it.
     shortlist = None if common is None else Shortlist.of(model, common, source)
     vectors = model.output_vectors()
 
-    def step(tokens: Array, position: Array, cache: list[Memory]) -> tuple[Array, list[Memory]]:
-        hidden, cache = model.step(tokens, position, cache, encoded)
-        if shortlist:
-            return shortlist.logits(hidden), cache
-        return jnp.einsum("...d,vd->...v", hidden, vectors, precision=PRECISION), cache
+    def step(tokens: Array, position: Array, state: tuple[list[Memory], Array]) -> tuple[Array, Any]:
+        hidden, cache = model.step(tokens, position, state[0], encoded)
+        if not shortlist:
+            return logits_of(hidden, vectors), (cache, state[1])
+        owed = state[1] & (source[:, None] != tokens[..., None])
+        return shortlist.logits(hidden) + shortlist.urging(owed), (cache, owed)
 
+    owed = jnp.zeros_like(source, bool) if required is None else required
     return decode(
         step,
-        model.blank_cache((len(source), beams), max_length),
+        (model.blank_cache((len(source), beams), max_length), jnp.repeat(owed[:, None], beams, axis=1)),
         jnp.full(len(source), t5.START),
         limits,
         lambda tokens: tokens == t5.END,

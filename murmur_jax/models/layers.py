@@ -8,11 +8,12 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.weights import LowRank
+from murmur_jax.models.weights import LowRank, Transposed
 
 # Accelerators otherwise round float32 products to fewer bits.
 PRECISION = jax.lax.Precision.HIGHEST
 MASKED = -1e9
+_FEW_ROWS = 64
 _INIT = nnx.initializers.normal(0.02)
 
 
@@ -29,9 +30,20 @@ class Linear(nnx.Module):
         return y if self.bias is None else y + self.bias.get_value()
 
 
-def _product(x: Float[Array, "*batch inputs"], kernel: Array) -> Float[Array, "*batch outputs"]:
-    # With one batch axis, a CPU runs the product and both its gradients as plain matrix products.
-    return jnp.dot(x.reshape(-1, x.shape[-1]), kernel, precision=PRECISION).reshape(*x.shape[:-1], -1)
+def _product(x: Float[Array, "*batch inputs"], kernel: Array | Transposed) -> Float[Array, "*batch outputs"]:
+    rows = x.reshape(-1, x.shape[-1])  # With one batch axis, a CPU runs this and its gradients as plain products.
+    if not isinstance(kernel, Transposed):
+        product = jnp.dot(rows, kernel, precision=PRECISION)
+    elif len(rows) > _FEW_ROWS:
+        product = jnp.einsum("ri,oi->ro", rows, kernel.array, precision=PRECISION)
+    else:
+        keep = jax.lax.optimization_barrier  # Or XLA folds the transposes away.
+        product = keep(jnp.dot(kernel.array, keep(rows.T), precision=PRECISION)).T
+    return product.reshape(*x.shape[:-1], -1)
+
+
+def logits_of(hidden: Float[Array, "*batch dim"], vectors: Float[Array, "words dim"]) -> Float[Array, "*batch words"]:
+    return _product(hidden, Transposed(vectors))
 
 
 def embedding(count: int, dim: int, rngs: nnx.Rngs) -> nnx.Embed:

@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import PRECISION, Attention, FeedForward, Memory, attend, embedding, mask_bias
+from murmur_jax.models.layers import Attention, FeedForward, Memory, attend, embedding, logits_of, mask_bias
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,8 +95,7 @@ class Llama(nnx.Module):
         return hidden[..., 0, :], cache
 
     def logits(self, hidden: Float[Array, "*batch dim"]) -> Float[Array, "*batch vocabulary"]:
-        table = (self.head or self.words).embedding.get_value()
-        return jnp.einsum("...d,vd->...v", hidden, table, precision=PRECISION)
+        return logits_of(hidden, (self.head or self.words).embedding.get_value())
 
     def _run(
         self,

@@ -10,7 +10,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import MASKED, PRECISION, Attention, FeedForward, Memory, attend, embedding, mask_bias
+from murmur_jax.models.layers import MASKED, Attention, FeedForward, Memory, attend, embedding, logits_of, mask_bias
 
 START, END = 0, 1  # The decoder starts from the padding token.
 
@@ -144,7 +144,7 @@ class T5(nnx.Module):
         """The logits after each token of `target`, which opens with START."""
         encoded = Encoded(self.encode(source, mask[..., None, :]), mask_bias(mask[..., None, :]))
         hidden = self.decode(target, encoded, jnp.ones_like(target, bool)[..., None, :])
-        return jnp.einsum("...d,vd->...v", hidden, self.output_vectors(), precision=PRECISION)
+        return logits_of(hidden, self.output_vectors())
 
 
 def _derive(stored: dict[str, Any]) -> dict[str, Any]:

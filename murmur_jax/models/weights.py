@@ -25,6 +25,17 @@ class LowRank(NamedTuple):
         return self.base.shape
 
 
+class Transposed(NamedTuple):
+    """A kernel stored as [outputs, inputs]. A CPU repacks a right operand at every product, but streams a left one,
+    so a decoder's step on a few rows takes half as long this way round."""
+
+    array: jax.Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.array.shape[::-1]
+
+
 def _name(path: jax.tree_util.KeyPath) -> str:
     return jax.tree_util.keystr(path[:-1], simple=True, separator="/")  # The last key only opens the Variable.
 
@@ -43,6 +54,12 @@ def with_weights(model: Model, weights: Mapping[str, Any]) -> Model:
         return array
 
     return jax.tree.map_with_path(pick, model)
+
+
+def for_decoding(model: Model) -> Model:
+    return with_weights(
+        model, {n: Transposed(w.T) if n.endswith("kernel") else w for n, w in weights_of(model).items()}
+    )
 
 
 def prefixed(prefix: str, weights: Weights) -> Weights:

@@ -1,11 +1,16 @@
 """A description and its JSON form."""
 
 import dataclasses
+import html
 import itertools
 import json
 from typing import Any
 
+from murmur_jax.data.graph import Graph
+from murmur_jax.data.table import Table
+
 FORMAT_VERSION = 1
+MAX_CELLS = 500
 
 
 @dataclasses.dataclass(frozen=True)
@@ -14,12 +19,14 @@ class Statement:
 
     text: str
     path: str  # `check` runs it.
-    score: float  # The path's probability under the saliency model.
-    cells: tuple[tuple[int, int], ...]  # The evidence, as zero-based (data row, column).
+    score: float  # The path's probability under the saliency model; for a finding, its worth on that scale.
+    cells: tuple[tuple[int, int], ...]  # The evidence, as zero-based (data row, column): at most MAX_CELLS of it.
     wording: str = "exact"
+    cell_count: int = 0  # All of it.
+    sources: tuple[str, ...] = ()  # Where it stands in the file, as `Sheet1!B2:B7` or `lines 2-7, Gold`.
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "cells": [list(cell) for cell in self.cells]}
+        return {**vars(self), "cells": [list(cell) for cell in self.cells], "sources": list(self.sources)}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,6 +62,12 @@ class Description:
     statements: tuple[Any, ...]  # Statements for a table, and GraphStatements for a graph.
     notes: tuple[str, ...] = ()  # What reading left out or left as text, and why.
     kind: str = "table"
+    subject: Table | Graph | None = dataclasses.field(default=None, compare=False, repr=False)  # What was described.
+
+    @property
+    def part(self) -> str | None:
+        """Which sheet of a workbook, or which table of a page."""
+        return self.subject.origin.name if isinstance(self.subject, Table) else None
 
     @property
     def paragraphs(self) -> list[list[str]]:
@@ -73,6 +86,7 @@ class Description:
 
     def to_dict(self) -> dict[str, Any]:
         head = {"version": FORMAT_VERSION, "source": self.source, "kind": self.kind, "title": self.title}
+        head |= {"sheet": self.part} if self.part else {}
         return {**head, "text": self.text, "statements": [statement.to_dict() for statement in self.statements]}
 
     def to_json(self) -> str:
@@ -80,3 +94,19 @@ class Description:
         line = json.dumps(self.to_dict(), ensure_ascii=False)
         # These are valid in JSON as they stand, but split a line or act on a terminal.
         return line.translate({code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)})
+
+    def to_markdown(self) -> str:
+        from murmur_jax.report.markdown import to_markdown
+
+        return to_markdown(self)
+
+    def to_html(self) -> str:
+        """A whole page."""
+        from murmur_jax.report.page import to_html
+
+        return to_html([self])
+
+    def _repr_html_(self) -> str:
+        """In a notebook the page gets a frame of its own, where its script and styles touch nothing else."""
+        frame = 'sandbox="allow-scripts" title="Findings" style="width:100%;height:52rem;border:0"'
+        return f'<iframe {frame} srcdoc="{html.escape(self.to_html())}"></iframe>'

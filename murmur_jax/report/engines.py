@@ -84,6 +84,6 @@ def writer(modules: Modules, prompts: Prompts) -> "Writer":
 
 
 def gate(modules: Modules) -> "Entailment":
-    from murmur_jax.wording.service import load_gate
+    from murmur_jax.wording.service import SHIPPED_GATES, load_gate
 
-    return load_gate(modules.gate_adapter, base=modules.gate_model)
+    return load_gate(modules.gate_adapter or SHIPPED_GATES[modules.wording], base=modules.gate_model)

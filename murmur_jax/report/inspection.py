@@ -4,8 +4,9 @@ import numpy as np
 
 from murmur_jax.data.column import MISSING
 from murmur_jax.data.graph import Graph
-from murmur_jax.data.headers import parse_header
+from murmur_jax.data.roles import MEASURES, Role, is_better_low
 from murmur_jax.data.table import Table
+from murmur_jax.findings.study import Study
 from murmur_jax.logic.state import Scope
 from murmur_jax.wording.figures import printable, unit_of
 
@@ -24,23 +25,26 @@ def _graph_lines(graph: Graph) -> list[str]:
 
 
 def _table_lines(table: Table) -> list[str]:
-    profile, searched = table.profile, Scope(table).columns
-    lines = [f"title: {table.title or '(none)'}", f"rows: {len(table):,}", f"each row: {profile.noun}"]
-    lines += [f"named by: {profile.key.name if profile.key else '(no column)'}", ""]
-    grid = [("column", "kind", "role", "unit", "missing", "distinct", "worded as")]
+    profile, searched, origin = table.profile, Scope(table).columns, table.origin
+    study = Study(table, dict.fromkeys((column.name for column in searched), 0.0))
+    lines = [f"sheet: {origin.name}"] if origin.name else []
+    lines += [f"title: {table.title or '(none)'}"]
+    lines += [
+        f"rows: {len(table):,} ({origin.unit.replace('cell', 'row')}s {origin.numbers[0]} to {origin.numbers[-1]})"
+    ]
+    lines += [f"each row: {profile.noun}", f"named by: {profile.key.name if profile.key else '(no column)'}"]
+    if study.clock:
+        lines += [f"runs through: {study.clock.name}" + (f", for each {study.entity.name}" if study.entity else "")]
+    grid = [("column", "kind", "role", "better", "unit", "missing", "distinct", "example", "worded as")]
     for column in table.columns:
-        gaps = np.count_nonzero(column.codes == MISSING)
-        label = parse_header(column.name).label if column in searched else "(not described)"
-        grid.append(
-            (
-                column.name,
-                column.kind.value,
-                profile.roles[column].value,
-                unit_of(column),
-                f"{gaps:,}",
-                f"{len(column.texts):,}",
-                label,
-            )
-        )
+        role, filled = profile.roles[column], np.flatnonzero(column.codes != MISSING)
+        better = "low" if role is Role.RANK or (role in MEASURES and is_better_low(column)) else column.better
+        example = ""
+        if len(filled):  # How a cell was read shows the decimal mark and the order in dates.
+            written, literal = " ".join(column.cell(filled[0]).split()), column.literal(column.codes[filled[0]])
+            example = written[:24] + f" = {literal}" * (written != literal and bool(len(column.numbers)))
+        counts = f"{len(table) - len(filled):,}", f"{len(column.texts):,}"
+        label = column.header.label if column in searched else "(not described)"
+        grid.append((column.name, column.kind.value, role.value, better, unit_of(column), *counts, example, label))
     widths = [max(map(len, cells)) for cells in zip(*grid, strict=True)]
-    return lines + ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
+    return [*lines, "", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in grid)]

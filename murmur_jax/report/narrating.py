@@ -49,7 +49,7 @@ def _description(graph: Graph, paragraphs: Sequence[Sequence[Piece]], wording: s
         for number, pieces in enumerate(paragraphs)
         for piece in pieces
     )
-    return Description(graph.source, graph.title, tuple(statements), graph.notes, kind="graph")
+    return Description(graph.source, graph.title, tuple(statements), graph.notes, "graph", graph)
 
 
 def _step_record(step: Step) -> dict[str, Any]:

@@ -96,8 +96,9 @@ class FusionProblem:
         """The gate judges against the facts, never against the two texts, so errors cannot add up."""
         facts = first.facts + second.facts
         gist = Gist.of_all(fact.gist for fact in facts)
+        lines = tuple(fact.line for fact in facts)
         for texts in ((first.text, second.text), (second.text, first.text)):
-            step = yield from propose(Write("fusion", texts), gist, self._recipe)
+            step = yield from propose(Write("fusion", texts, facts=lines), gist, self._recipe)
             if not step.rejected:
                 return Piece(step.output, facts, (*first.steps, *second.steps, step), step.score or 0.0)
         return None

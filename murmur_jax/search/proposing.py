@@ -34,7 +34,11 @@ class Step(NamedTuple):
 
 def propose(request: Write, gist: Gist, recipe: Recipe) -> Search[Step]:
     disguise = Disguise(gist.names)
-    (proposal,) = yield (request._replace(inputs=tuple(map(disguise.put_on, request.inputs))),)
+    (proposal,) = yield (
+        Write(
+            request.task, *(tuple(map(disguise.put_on, each)) for each in (request.inputs, gist.names, request.facts))
+        ),
+    )
     text = disguise.take_off(proposal.text)
     step = Step(
         "text_fusion" if request.task == "fusion" else "surface_realization", request.inputs, text, proposal.fluency

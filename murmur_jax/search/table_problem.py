@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from murmur_jax.data.column import Column
 from murmur_jax.data.table import Table
 from murmur_jax.logic import grammar
 from murmur_jax.logic.claims import genre_of
@@ -22,8 +23,11 @@ class TableProblem:
     That puts paths of any depth on one scale, on which a further condition has to earn its place.
     """
 
-    def __init__(self, table: Table, view: str = "summary") -> None:
-        self.start = State.start(table)
+    def __init__(self, table: Table, view: str = "summary", favoured: Column | None = None) -> None:
+        self.start = State.start(table, favoured)
+        # How likely a person is to open with each column, by name.
+        self.interest = dict.fromkeys((column.name for column in self.start.scope.columns), 0.0)
+        self._favoured = favoured
         self._viewer = Viewer(self.start.scope, view)
 
     def expand(self, beam: Sequence[Scored[State]]) -> Search[list[Scored[State]]]:
@@ -37,6 +41,12 @@ class TableProblem:
             shares = np.ones(len(options))
             if self._is_contest(options):
                 shares, logits = _shares(options, logits[: len(options)]), logits[len(options) :]
+            if scored.state is self.start:
+                for option, share in zip(options, shares.round(5).tolist(), strict=True):
+                    if option.column and not option.names_a_row:
+                        self.interest[option.column.name] += share
+            if self._favoured:
+                shares = np.where([option.column is self._favoured for option in options], shares**0.3, shares)
             # Rounding keeps the last bits of a float, which vary between devices, from deciding ties.
             scores = np.round(scored.score * shares, 5).tolist()
             successors += [Scored(*pair) for pair in zip(scores, options, strict=True) if pair[0] >= _NEGLIGIBLE]

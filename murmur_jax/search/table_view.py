@@ -9,7 +9,6 @@ import functools
 import numpy as np
 
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.headers import parse_header
 from murmur_jax.logic.state import Scope, State
 from murmur_jax.logic.values import Type, Value
 from murmur_jax.scoring.requests import Step, TableView
@@ -68,7 +67,7 @@ def _band(number: float, edges: tuple[float, ...]) -> int:
 
 
 def _label(column: Column) -> str:
-    return parse_header(column.name).label
+    return column.header.label
 
 
 def _summarise(column: Column) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from murmur_jax.wording import english, verbs
-from murmur_jax.wording.mentions import Mention, find_mentions, is_figure, replace_mentions, unaccented
+from murmur_jax.wording.mentions import Mention, find_all_names, find_mentions, is_figure, replace_mentions, unaccented
 
 _NAME, _NUMBER = "\ue000", "\ue001"  # These stand for mentions while the words around them are read.
 _FIGURE = rf"(?= (?:the )?(?:{_NUMBER}|\d))"
@@ -74,10 +74,10 @@ def logical_words(text: str) -> set[str]:
 
 def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
     """Why `text` cannot stand for `source`, whose names, numbers and dates are `names`; None when it may."""
-    mentions = find_mentions(text, names)
+    mentions = find_all_names(text, names)
     if missing := sorted(set(names) - {mention.name for mention in mentions}):
         return f"omits {missing[0]}"
-    if not re.search(r"[.!?][”\")]?$", text):
+    if not re.search(r"[.!?][”\")]?$", text) or re.search(r"[,;:]\.|\b(?:the|an?|and|which \w+ from)\.", text):
         return "is unfinished"
     said = replace_mentions(text, mentions, _mask)
     meant = replace_mentions(source, find_mentions(source, names), _mask)

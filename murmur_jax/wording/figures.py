@@ -8,7 +8,6 @@ import inflection
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, read_literal
-from murmur_jax.data.headers import parse_header
 from murmur_jax.data.roles import Role
 
 _LARGE = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"))
@@ -22,8 +21,8 @@ def printable(text: str) -> str:
 
 
 def name(text: str) -> str:
-    """A cell's text, without the spaces that a tokeniser leaves around punctuation."""
-    return re.sub(r"(?<=\() | (?=[,)]|'s\b)", "", text)
+    """A cell's text, without the spaces that a tokeniser leaves around punctuation, or a footnote's mark."""
+    return re.sub(r"(?<=\() | (?=[,)]|'s\b)|(?<=[^\W\d]{3})[*†‡]+$", "", text)
 
 
 def figure(literal: str, column: Column | None, role: Role | None = None) -> str:
@@ -39,7 +38,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
     if role in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER, Role.RANK):
         is_ordinal = column and column.unit == cells.ORDINAL and role is Role.RANK and number == int(number)
         return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
-    header = parse_header(column.name) if column else None
+    header = column.header if column else None
     digits = f"{abs(number):,f}"
     if header and header.scale:
         digits += f" {header.scale}"
@@ -52,9 +51,9 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
 
 
 def unit_of(column: Column | None) -> str:
-    if not column or column.unit in (cells.ORDINAL, parse_header(column.name).key):  # Not "weeks of 10 weeks".
+    if not column or column.unit in (cells.ORDINAL, column.header.key):  # Not "weeks of 10 weeks".
         return ""
-    return column.unit or parse_header(column.name).unit
+    return column.unit or column.header.unit
 
 
 def _is_money(column: Column | None) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from murmur_jax.wording.agreement import disagreement, repetition
 from murmur_jax.wording.gist import Gist
-from murmur_jax.wording.mentions import find_mentions, is_date, is_figure, replace_mentions
+from murmur_jax.wording.mentions import find_all_names, find_mentions, is_date, is_figure, replace_mentions
 from murmur_jax.wording.requests import Entails
 
 THRESHOLD = 0.5
@@ -33,14 +33,18 @@ def alias(name: str, index: int) -> str:
     return str(1951 + 3 * index) if is_date(name) else str(17 + 5 * index) if is_figure(name) else ALIASES[index]
 
 
-def with_aliases(text: str, names: Sequence[str]) -> str:
-    text = replace_mentions(text, find_mentions(text, names), lambda at: alias(at.name, names.index(at.name)))
+def with_aliases(text: str, names: Sequence[str], *, is_whole: bool = False) -> str:
+    mentions = (find_all_names if is_whole else find_mentions)(text, names)
+    text = replace_mentions(text, mentions, lambda at: alias(at.name, names.index(at.name)))
     return re.sub(rf"\b[Tt]he (?=(?:{'|'.join(ALIASES)})\b)", "", text)
 
 
 def questions(text: str, gist: Gist) -> list[Entails]:
     """One for each sentence of the source, since a model overlooks a slip among many; then the other direction."""
-    text, *sentences = (with_aliases(each, gist.names) for each in (text, *gist.sentences))
+    text, sentences = (
+        with_aliases(text, gist.names, is_whole=True),
+        [with_aliases(s, gist.names) for s in gist.sentences],
+    )
     return [*(Entails(text, sentence) for sentence in sentences), Entails(" ".join(sentences), text)]
 
 

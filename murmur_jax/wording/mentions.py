@@ -127,6 +127,18 @@ def find_mentions(text: str, names: Sequence[str]) -> list[Mention]:
     return sorted(kept)
 
 
+def find_all_names(text: str, names: Sequence[str]) -> list[Mention]:
+    """As `find_mentions`, but "Ithaca, New York" also mentions "New York" when nothing else in the text does."""
+    mentions = find_mentions(text, names)
+    for name in sorted(set(names) - {mention.name for mention in mentions}):
+        for at, whole in enumerate(mentions):
+            if whole.spelling.endswith(f", {name}") and text[: whole.end].endswith(f", {name}"):
+                first = Mention(whole.start, whole.end - len(name) - 2, whole.name, whole.spelling[: -len(name) - 2])
+                mentions[at : at + 1] = [first, Mention(whole.end - len(name), whole.end, name, name)]
+                break
+    return mentions
+
+
 def replace_mentions(text: str, mentions: Sequence[Mention], replacement: Callable[[Mention], str]) -> str:
     for mention in reversed(mentions):
         # A name's own full stop may also end the sentence.

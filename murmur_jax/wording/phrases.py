@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.headers import parse_header
 from murmur_jax.data.profile import ENTRY, FIXTURES, Profile
 from murmur_jax.data.roles import TIMELINES, Role
 from murmur_jax.data.table import Table
@@ -175,7 +174,7 @@ def term_for(column: Column, profile: Profile) -> Term:
         return Rank(column, profile)
     if counted := counted_things(column, profile):
         return Count(column, profile, counted)
-    return (Age if parse_header(column.name).key == "age" else Term)(column, profile)
+    return (Age if column.header.key == "age" else Term)(column, profile)
 
 
 def _topic(title: str) -> str:

@@ -10,6 +10,8 @@ class Write(NamedTuple):
 
     task: Task
     inputs: tuple[str, ...]  # A triple's line; two texts; or a path's topic, header, path and exact wording.
+    names: tuple[str, ...] = ()  # Those that the text must hold.
+    facts: tuple[str, ...] = ()  # For fusion, the lines of the triples that the texts say.
 
 
 class Proposal(NamedTuple):
@@ -25,5 +27,6 @@ class Entails(NamedTuple):
 def tuned_source(request: Write) -> str:
     """What a tuned model reads."""
     if request.task == "fusion":
-        return "fuse: " + " + ".join(request.inputs)
+        facts, texts = " ; ".join(request.facts), " + ".join(request.inputs)
+        return " ".join([f"say: {facts}"] * bool(facts) + [f"fuse: {texts}"] * bool(texts))
     return f"{'say' if request.task == 'triple' else 'reword'}: {request.inputs[-1]}"

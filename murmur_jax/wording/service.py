@@ -13,14 +13,16 @@ from murmur_jax.scoring import nli
 from murmur_jax.wording.requests import Entails, Write
 from murmur_jax.wording.writers import Writer
 
-SHIPPED_GATE = Path(__file__).parent.parent / "weights" / "gate"
+_WEIGHTS = Path(__file__).parent.parent / "weights"
+# The prompted wording's gate has seen no WebNLG, and so is free of its licence.
+SHIPPED_GATES = {"tuned": _WEIGHTS / "gate_webnlg", "prompted": _WEIGHTS / "gate"}
 _TOKENS_PER_CPU = 320
 _SEARCHES_PER_CPU = 128
 _REMEMBERED = 50_000
 
 
-def load_gate(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None) -> nli.Entailment:
-    weights, settings = adapters.load_adapter(Path(adapter or SHIPPED_GATE), role="gate")
+def load_gate(adapter: str | os.PathLike[str], *, base: str | None = None) -> nli.Entailment:
+    weights, settings = adapters.load_adapter(Path(adapter), role="gate")
     return nli.load_entailment(base or settings["base"], weights)
 
 

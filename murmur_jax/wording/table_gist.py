@@ -6,7 +6,6 @@ from murmur_jax.data.cells import MONTHS
 from murmur_jax.data.table import Table
 from murmur_jax.logic.syntax import Node
 from murmur_jax.wording import figures
-from murmur_jax.wording.exact import word_path
 from murmur_jax.wording.gist import Gist
 from murmur_jax.wording.mentions import find_mentions, is_number, replace_mentions
 from murmur_jax.wording.requests import Write
@@ -14,8 +13,7 @@ from murmur_jax.wording.requests import Write
 _FIGURE = re.compile(rf"\d\d? (?:{'|'.join(MONTHS)})(?: \d{{4}})?|(?<!\w)-?[$€£]?\d(?:[\d,.:]*\d)?%?(?!\w)")
 
 
-def path_gist(path: Node, table: Table, *, with_title: bool = False) -> Gist:
-    sentence = word_path(path, table, with_title=with_title)
+def path_gist(path: Node, table: Table, sentence: str) -> Gist:
     headers = {column.name for column in table.columns}
     literals = (str(arg) for node in path.walk() for arg in node.args if not isinstance(arg, Node))
     cells = {figures.name(text) for text in (*literals, table.title or "") if text and text not in headers}

@@ -31,7 +31,7 @@ class Term:
     """Fits any column. Its subclasses do better for the kinds that they know."""
 
     def __init__(self, column: Column, profile: Profile) -> None:
-        header = parse_header(column.name)
+        header = column.header
         self.column, self.profile, self.role = column, profile, profile.roles[column]
         self.key, self.head = header.key, header.head
         self.label = _label(column, profile)
@@ -107,7 +107,7 @@ class Term:
 
 
 def _label(column: Column, profile: Profile) -> str:
-    header = parse_header(column.name)
+    header = column.header
     renames = lexicon.RENAMED_LABELS if column.kind is Kind.TEXT else lexicon.RENAMED_FIGURES
     if header.label.lower() == header.key and (renamed := lexicon.look_up_in_company(renames, header.key, profile)):
         return renamed
@@ -119,7 +119,7 @@ def _label(column: Column, profile: Profile) -> str:
 
 def counted_things(column: Column, profile: Profile) -> Predicate | None:
     """What a column counts, and the verb that goes with it, if it is a count."""
-    header = parse_header(column.name)
+    header = column.header
     is_whole = column.decimals == 0 or header.scale or lexicon.DIVISIBLE.search(header.key)
     if column.kind is not Kind.NUMBER or figures.unit_of(column) or not is_whole:
         return None

@@ -14,9 +14,11 @@ from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.decoding import Decoded
 from murmur_jax.models.generation import generate_llama, generate_t5
 from murmur_jax.models.llama import Llama
+from murmur_jax.models.weights import for_decoding
 from murmur_jax.runtime.pmapped import Pmapped, Replicas
 from murmur_jax.runtime.shapes import bucket, pad_rows
 from murmur_jax.scoring.likelihood import LanguageModel, load_language_model
+from murmur_jax.wording.mentions import find_mentions
 from murmur_jax.wording.prompts import Prompts
 from murmur_jax.wording.requests import Proposal, Task, Write, tuned_source
 
@@ -69,20 +71,35 @@ class T5Writer:
     ) -> None:
         self._tokenizer, self._source, self._lengths = tokenizer, source, lengths
 
-        def generate(params: tuple[t5.T5, jax.Array | None], tokens: jax.Array) -> Decoded:
+        def generate(params: tuple[t5.T5, jax.Array | None], batch: tuple[jax.Array, jax.Array]) -> Decoded:
+            (model, common), (tokens, required) = params, batch
             max_length, limits = min(tokens.shape[1], _LENGTHS[-1]) + _SLACK, (tokens > 0).sum(axis=1) + _SLACK
-            return generate_t5(params[0], tokens, limits, max_length=max_length, beams=beams, common=params[1])
+            return generate_t5(
+                model, tokens, limits, max_length=max_length, beams=beams, common=common, required=required
+            )
 
-        replicas = Replicas((model, np.array(shortlist, np.int32) if shortlist else None))
-        self.generate = Pmapped(generate, replicas, lambda row: max(2, min(_ROWS_PER_CPU, 1024 // len(row)) // beams))
+        replicas = Replicas((for_decoding(model), np.array(shortlist, np.int32) if shortlist else None))
+        self.generate = Pmapped(
+            generate, replicas, lambda row: max(2, min(_ROWS_PER_CPU, 1024 // len(row[0])) // beams)
+        )
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
-        sources = [encoding.ids for encoding in self._tokenizer.encode_batch_fast([*map(self._source, requests)])]
-        rows = [
-            pad_rows([ids], 1, bucket(len(ids), self._lengths))[0] if len(ids) <= self._lengths[-1] else None
-            for ids in sources
-        ]
-        return _start(self.generate, rows, [*map(len, sources)], self._tokenizer)
+        texts = [*map(self._source, requests)]
+        encodings = self._tokenizer.encode_batch(texts)
+        return _start(
+            self.generate, [*map(self._row, requests, texts, encodings)], [*map(len, encodings)], self._tokenizer
+        )
+
+    def _row(self, request: Write, text: str, encoding: tokenizers.Encoding) -> tuple[np.ndarray, np.ndarray] | None:
+        """The source's tokens, and which of them spell its names."""
+        if len(encoding) > self._lengths[-1]:
+            return None
+        in_name = np.zeros(len(text) + 1, bool)
+        for mention in find_mentions(text, request.names):
+            in_name[mention.start : mention.end] = [letter.isalnum() for letter in text[mention.start : mention.end]]
+        required = [bool(in_name[start:end].any()) for start, end in encoding.offsets]
+        tokens, is_required = pad_rows([encoding.ids, required], 2, bucket(len(encoding), self._lengths))
+        return tokens, is_required > 0
 
 
 class LlamaWriter:
@@ -90,7 +107,12 @@ class LlamaWriter:
 
     def __init__(self, model: LanguageModel, prompts: Prompts, *, beams: int = 1) -> None:
         assert isinstance(model.params, Llama)
-        self._model, self._tokenizer, self._prompts, self._beams = model.params, model.tokenizer, prompts, beams
+        self._model, self._tokenizer, self._prompts, self._beams = (
+            for_decoding(model.params),
+            model.tokenizer,
+            prompts,
+            beams,
+        )
         pieces = model.tokenizer.decode_batch([[token] for token in range(model.params.config.vocab_size)])
         self._is_end = np.array(["\n" in piece for piece in pieces])
         self._is_end[list(model.ends)] = True
