@@ -119,7 +119,7 @@ def literal_name(text: str) -> str:
 def predicate_words(text: str) -> str:
     """`cityServed` as "city served". Acronyms keep their capitals, and so does a phrase that has spaces."""
     text = re.sub(r"^[a-z]+:(?=\w)", "", text)
-    if " " in text and not re.search(r"[a-z][A-Z]", text):
+    if " " in text and not re.search(r"[a-z]{2}[A-Z]", text):
         return " ".join(text.replace("_", " ").split())
     words = _WORD_BREAK.sub(" ", text.lower() if text.isupper() and "_" in text else text).split()
     return " ".join(word if sum(map(str.isupper, word)) > 1 else word.lower() for word in words)

@@ -135,7 +135,8 @@ def parse_header(name: str) -> Header:
     text = re.sub(r"\( ", "(", re.sub(r" \)", ")", text)).replace(" - ", "-").replace(" 's", "'s")
     text = re.sub(r"(?i)\b(td|int|\d+)'s", r"\1s", text)
     text = re.sub(r"_(\d+)_(\d+)$", r" for \1–\2", text).replace("_", " ")
-    text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=ID\b)", " ", text).strip(" :*")
+    text = text.replace(".", " ") if re.fullmatch(r"[A-Za-z]{2,}(\.[A-Za-z0-9]{2,})+", text) else text  # As R writes.
+    text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=ID\b)", " ", text).strip(" :*'")
     if repeat := re.fullmatch(r"(.+) \(([23])\)", text):  # As `Table` names a repeated header.
         text = f"{'second' if repeat[2] == '2' else 'third'} {repeat[1]}"
     text = re.sub(r"\bkm ?(2|square)\b", "km²", text)

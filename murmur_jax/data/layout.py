@@ -66,7 +66,8 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
 
 
 def _is_title(line: Line) -> bool:
-    return len(line.filled) == 1 and not re.match(r"(sources?|notes?|generated|exported)\b", line.filled[0], re.I)
+    has_words = any(map(str.isalnum, line.filled[0])) if len(line.filled) == 1 else False
+    return has_words and not re.match(r"(sources?|notes?|generated|exported)\b", line.filled[0], re.I)
 
 
 def is_value(text: str) -> bool:

@@ -66,6 +66,7 @@ _RANGE = re.compile(r"\d+ ?[-–/&] ?\d+")
 _IDENTIFIED = re.compile(r"[a-z]+ (group|band|range|bracket)$|[a-z]*[^s ](?= (id|no|number|code)$)|goal$")
 # Beside several metrics, units or currencies, one column holds figures that cannot be compared.
 _MIXERS = re.compile(r"metric|(indicator|series)( name)?|measure|parameter|statistic|variable|kpi|units?|currency")
+_MIN_PARTS = 6
 _WHOLES = re.compile(r"world|total|both( sexes)?|all (ages|countries|regions|sexes|sectors|items|industries)", re.I)
 _REGIONS = re.compile(
     r"europe(an union)?.*|asia|africa|(north|south) america|oceania|oecd.*|eu ?-?\d*|.* income.*", re.I
@@ -116,6 +117,10 @@ def profile(columns: Sequence[Column], title: str | None, given: Roles, given_no
 
 def _holds_wholes(column: Column, role: Role) -> bool:
     """Whether some rows are for wholes and others for their parts, so that a sum would count things twice."""
+    if role is Role.AMOUNT and _MIN_PARTS < len(column.codes) < 1000 and column.numbers[0] >= 0:
+        ascending = np.repeat(column.numbers, column.counts[: len(column.numbers)])
+        is_a_sum = np.isclose(ascending[_MIN_PARTS:], np.cumsum(ascending)[_MIN_PARTS - 1 : -1], rtol=0.002)
+        return bool((is_a_sum & (ascending[_MIN_PARTS:] > 500))[-3:].any())
     if role not in (Role.NAME, Role.CATEGORY) or column.kind is not Kind.TEXT or not 1 < len(column.texts) < 1000:
         return False
     regions = sum(bool(_REGIONS.fullmatch(text)) for text in column.texts)

@@ -41,22 +41,24 @@ _ATTRIBUTES = word_set(
 )
 _CODES = word_set(
     "id code zip postcode postal phone isbn ssn sku no number catalog catalogue dial numeric fips iata icao "
-    "serial version ref"
+    "serial version ref identifier"
 )
 _NUMBERED = _CODES | word_set(
     "cluster flight entered channel draw track lane bib heat jersey seed season series edition year level division "
-    "class group grade type diagram mark order story psip platform tier site"
+    "class group grade type diagram mark order story psip platform tier site district firm individual subject "
+    "patient store plot block region state school customer user"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
 _RANKS = word_set("rank ranking place position finish standing grid placing")
 _YEARS = word_set("year years season date election since from until debut founded established built opened born")
 _FLOWS = word_set(
-    "revenue profit income spend spending cost expenditure attendance crowd total gold silver bronze quantity "
-    "amount usage output production money purse gross budget count precipitation rainfall turnover won lost sold"
+    "revenue profit spend spending cost expenditure attendance crowd total gold silver bronze quantity "
+    "amount usage output production money purse gross budget count precipitation rainfall turnover won lost sold "
+    "generation consumption"
 )
 _PHYSICAL = word_set("elevation altitude height length depth weight distance price output power torque speed point")
-_SIZES = _PHYSICAL | word_set("value rating score rent salary")
+_SIZES = _PHYSICAL | word_set("value rating score rent salary income")
 _TALLIES = word_set("drawn draw tied w l d played against")
 _NOT_SUMMED = word_set("years days games matches draws laps floors layers parameters flops events cores cylinders")
 
@@ -177,6 +179,8 @@ def _label_role(column: Column, header: Header, is_first: bool) -> Role | None:
         return Role.RANK
     if 1950 <= low <= high <= 2050 and len(column.codes) > 3 and head not in _SIZES | _FLOWS:
         return Role.IDENTIFIER  # So narrow a range is years, even under a plural such as "ends".
+    if (low, high) == (0, 1) and len(column.codes) > 30:
+        return Role.CATEGORY  # Yes or no, even under a plural.
     if _is_quantity(head) or header.key == "runners-up" or head in _SIZES or head in _TALLIES:
         return None
     if 1850 <= low <= high <= 2100:  # Perhaps years, perhaps not: safe only as labels.

@@ -16,7 +16,7 @@ from murmur_jax.wording.phrases import term_for
 from murmur_jax.wording.terms import Term
 
 _DATED = re.compile(r"(?:(.+?) (?:in )?)?((?:19|20)\d\d(?:[–-]\d{2,4})?)")
-_MIN_MOVERS = 4
+_MIN_MOVERS = 3
 
 
 class Side(NamedTuple):

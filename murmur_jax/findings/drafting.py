@@ -17,7 +17,7 @@ from murmur_jax.wording import english, figures, lexicon
 from murmur_jax.wording.terms import Count, Term
 
 # A change in these is not told as a percentage: their zero is arbitrary, or they are proportions already.
-_NO_PERCENT = re.compile(r"temp|\b(rate|share|ratio|percent(age)?|margin|growth|change|score|rating|accuracy)\b|°")
+_NO_PERCENT = re.compile(r"temp|rate\b|\b(share|ratio|percent(age)?|margin|growth|change|score|rating|accuracy)\b|°")
 _ABSTRACT = re.compile(r"expectancy|fertility|mortality|attendance|turnout|accuracy|consumption|demand")
 _LARGE, _LARGE_TOTAL = 10**7, 10**6  # From here three digits are enough.
 _SCALES = {6: "million", 9: "billion", 12: "trillion"}

@@ -29,7 +29,7 @@ def find(study: Study) -> Iterator[Finding]:
         *itertools.product(main[:1], others[: min(30, _CELLS // len(study.table))]),
     ]
     for first, second in pairs:
-        if not _are_bound(study, first, second):
+        if study.is_scale(first) and study.is_scale(second) and not _are_bound(study, first, second):
             weight = study.measures[first] * (0.6 + 0.4 * study.measures.get(second, 0))
             yield from attempt(study, correlation, first, second, weight)
 
@@ -45,7 +45,7 @@ def _are_bound(study: Study, first: Column, second: Column) -> bool:
         and first.decimals == second.decimals
         and 0.5 < (first.numbers[-1] or 1) / (second.numbers[-1] or 1) < 2
     )
-    are_scores = all(_SCORE.search(key) for key in keys)
+    are_scores = all(_SCORE.search(key) for key in keys) or all(re.fullmatch(r"\d{4}", key) for key in keys)
     return bool(are_sizes or are_scores or words[0] & words[1] or summaries == 2 or is_part)
 
 

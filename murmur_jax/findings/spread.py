@@ -11,7 +11,7 @@ from murmur_jax.findings.study import LONG_TABLE, Study
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.wording import english
-from murmur_jax.wording.terms import Count
+from murmur_jax.wording.terms import Age, Count
 
 _MIN_SPREAD = 12  # rows
 _MAX_OUTLIERS = 3
@@ -53,7 +53,7 @@ def margin(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
     shown = draft.figures(column, best, second)
     gap = call("diff", best, second)
     # A margin that is worked out from rounded figures would not match them.
-    if not (draft.is_rounded(best) or draft.is_rounded(second)):
+    if not (draft.is_rounded(best) or draft.is_rounded(second) or isinstance(term, Age)):
         more = (("more", "fewer") if isinstance(term, Count) else term.degrees[2:])[end == "min"]
         size = english.spell_small(draft.gap(gap, column))
         text = f"{led} ({shown[0]}), {size} {more} than {row_name(draft, runner_up)}"
@@ -111,7 +111,7 @@ def concentration(draft: Draft, rows: Node, column: Column, weight: float) -> Fi
 
 def middle(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
     study = draft.study
-    draft.require(len(study.run(rows)) >= _MIN_SPREAD, len(column.numbers) > 5)
+    draft.require(len(study.run(rows)) >= _MIN_SPREAD, study.is_scale(column))
     draft.over(rows, column)
     low, high, median = draft.figures(column, *(call(module, rows, column.name) for module in ("min", "max", "median")))
     centre = "middle value" if "median" in column.header.key else "median"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from murmur_jax.data.cells import Kind
+from murmur_jax.data.cells import SECONDS_PER_DAY, Kind
 from murmur_jax.data.column import MISSING, Column
 from murmur_jax.data.profile import ENTRY, FIXTURES, tell_apart
 from murmur_jax.data.roles import MEASURES, PERIODS, Role
@@ -23,6 +23,7 @@ from murmur_jax.wording.terms import Term
 
 LONG_TABLE = 30  # rows
 _MEASURES, _GROUPINGS = 5, 3
+_MAX_CODES = 8
 _BROAD, _MAX_GROUPS = 12, 60  # groups
 _HEADLINE = re.compile(
     r"^((average|overall|total|mean|final) score|(total |net )?(revenue|sales|amount|profit)|"
@@ -157,7 +158,7 @@ class Study:
             return None
         repeating = (c for c in self._columns(Role.CATEGORY, Role.IDENTIFIER) if 2 * len(c.texts) <= c.counts.sum())
         repeating = (c for c in repeating if 2 * len(self.table) >= len(c.texts) * len(self.clock.texts))
-        panels = [column for column in repeating if tell_apart(column, self.clock)]
+        panels = [column for column in repeating if column.header.key not in PERIODS and tell_apart(column, self.clock)]
         return min(
             panels,
             key=lambda column: (column.kind is not Kind.TEXT, column not in self.profile.descriptors),
@@ -190,12 +191,18 @@ class Study:
         """What the rows of the snapshot are."""
         if self.profile.noun == "date" and self.clock:
             is_monthly = len(self.table.column(f"month of {self.clock.name}").texts) == len(self.table) > 12
-            return "months" if is_monthly else "days"
+            gaps = set((np.diff(self.clock.numbers) / SECONDS_PER_DAY).tolist())
+            return "months" if is_monthly else "days" if gaps == {1} else "weeks" if gaps == {7} else "dates"
         return self.plural(self.entity) if self.entity else self.say.nouns
 
     def plural(self, column: Column) -> str:
         label = re.sub(r" (name|ID|code)$", "", column.header.label)
         return english.plural(label if re.fullmatch(r"[a-z ]{3,}", label) and label != "name" else ENTRY)
+
+    def is_scale(self, column: Column) -> bool:
+        """Whether its numbers are surely amounts: codes come in a few values, or number their groups 1, 2, 3."""
+        is_run = column.decimals == 0 and column.numbers[-1] - column.numbers[0] == len(column.numbers) - 1
+        return len(column.numbers) > _MAX_CODES and not (is_run and column.counts.min() == column.counts.max() > 1)
 
     def adds_up(self, column: Column, rows: Node = ALL_ROWS) -> bool:
         """Whether a sum over these rows means something. A stock does, at one time."""

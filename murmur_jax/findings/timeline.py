@@ -7,13 +7,14 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
+from murmur_jax.data.roles import PERIODS
 from murmur_jax.findings.drafting import Draft, the
 from murmur_jax.findings.study import Study
 from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 
 MAX_POINTS = 60  # More are gathered into years or months.
-_MIN_PERIODS = 3
+_MIN_PERIODS, _MIN_FOR_MEDIAN = 3, 8
 _FIRST_DAY, _LAST_DAY = (year * 365.25 * cells.SECONDS_PER_DAY for year in (1500, 2200))
 
 
@@ -56,7 +57,9 @@ def whole_periods(study: Study) -> tuple[Column, int, int] | None:
     clock = study.clock
     assert clock
     is_regular = clock.is_key or study.entity or clock.period != "date"
-    if clock.kind is Kind.NUMBER or (len(clock.texts) <= MAX_POINTS and is_regular and clock.period != "time"):
+    if clock.kind is Kind.NUMBER:
+        return _whole_years(study, clock)
+    if len(clock.texts) <= MAX_POINTS and is_regular and clock.period != "time":
         return clock, 0, len(clock.texts) - 1
     if not _FIRST_DAY < clock.numbers[0] <= clock.numbers[-1] < _LAST_DAY:  # Such as 9999-12-31, for "never".
         return None
@@ -72,6 +75,16 @@ def whole_periods(study: Study) -> tuple[Column, int, int] | None:
         if end - start + 1 >= _MIN_PERIODS:
             return periods, start, end
     return None
+
+
+def _whole_years(study: Study, years: Column) -> tuple[Column, int, int] | None:
+    """Where another column gives the month or the quarter, a first or last year may lack some of them."""
+    start, end = 0, len(years.texts) - 1
+    for part in (c for c in study.table.columns if c is not years and c.header.key in PERIODS | {"week"}):
+        pairs = np.unique(years.codes.astype(np.int64) * (len(part.texts) + 1) + part.codes + 1)
+        parts = np.bincount(pairs // (len(part.texts) + 1))
+        start, end = max(start, int(parts[0] < parts.max())), min(end, len(parts) - 1 - int(parts[-1] < parts.max()))
+    return (years, start, end) if start < end else None
 
 
 def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gathered: bool = True) -> Timeline:
@@ -105,6 +118,7 @@ def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gath
         draft.require(
             is_single or aggregate == "sum" or not any(word in term.key for word in ("median", "average", "mean"))
         )
+        draft.require(aggregate != "median" or sizes.rough.min() >= _MIN_FOR_MEDIAN)
         if aggregate == "avg":
             draft.over(rows, column)
     if (start, end) != (0, len(by.texts) - 1):

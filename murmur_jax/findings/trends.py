@@ -1,6 +1,6 @@
 """Findings about one series through time: its trend, turning point, peak, latest move and season."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from murmur_jax.findings.study import Study
 from murmur_jax.findings.timeline import MAX_POINTS, Timeline, timeline
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.wording.terms import Count
 
 _STEADY = 0.7  # The correlation with time from which first and last stand for the whole.
 _VERY_STEADY = 0.9  # From here a peak is only a wobble.
+_FEW = 10  # A smaller count has no peak worth the name.
 _TWO_YEARS = 720 * cells.SECONDS_PER_DAY
 
 
@@ -35,16 +37,20 @@ def _movement(line: Timeline, first: int, last: int) -> float:
     return float(min(1, 3 * abs(ends[1] - ends[0]) / (np.abs(ends).max() or 1)))
 
 
-def _finish(draft: Draft, kind: str, line: Timeline, text: str, strength: float, *gist: str) -> Finding:
-    return draft.finish(
-        kind, text, strength, filter(None, [line.column]), [(part, line.column, line.rows) for part in gist]
-    )
+def _finish(
+    draft: Draft, kind: str, line: Timeline, text: str, strength: float, *parts: str, cites: Sequence[int] = ()
+) -> Finding:
+    """`cites` are the points that it names, whose cells need not be named again."""
+    gist: list[Hashable] = [(part, line.column, line.rows) for part in parts]
+    for at in cites if line.column and line.clock.is_key else ():
+        gist.append(cells_of(line.column, draft.study.run(call("filter_eq", ALL_ROWS, line.clock.name, line.key(at)))))
+    return draft.finish(kind, text, strength, filter(None, [line.column]), gist)
 
 
 def trend(draft: Draft, column: Column | None, weight: float, rows: Node = ALL_ROWS, whose: str = "") -> Finding:
     line = timeline(draft, column, rows)
     values, has_risen = line.series.rough, line.series.rough[-1] > line.series.rough[0]
-    draft.require(values[0] != values[-1])
+    draft.require(values[0] != values[-1], column or values.max() >= _FEW)
     steadiness = np.corrcoef(np.arange(len(values)), values)[0, 1] * (1 if has_risen else -1)
     draft.require(steadiness > _STEADY or whose)
     first, last = line.show(draft, 0, -1)
@@ -58,7 +64,9 @@ def trend(draft: Draft, column: Column | None, weight: float, rows: Node = ALL_R
     strength = (
         weight * (0.3 + 1.5 * _movement(line, 0, -1)) * (0.6 if line.aggregate == "avg" and len(values) < 5 else 1)
     )
-    return _finish(draft, "trend", line, text, strength, "span", *["peak"] * bool(steadiness > _VERY_STEADY))
+    return _finish(
+        draft, "trend", line, text, strength, "span", *["peak"] * bool(steadiness > _VERY_STEADY), cites=[0, -1]
+    )
 
 
 def turning_point(draft: Draft, column: Column, weight: float) -> Finding:
@@ -69,7 +77,7 @@ def turning_point(draft: Draft, column: Column, weight: float) -> Finding:
     before, after = ("rose", "fell")[:: 1 if line.series.rough[at] > line.series.rough[0] else -1]
     text = f"{line.subject} {before} from {first} to {turn}, then {after} to {last}"
     strength = weight * (0.8 + 1.2 * min(_movement(line, 0, at), _movement(line, at, -1)))
-    return _finish(draft, "trend", line, text, strength, "span", "peak")
+    return _finish(draft, "trend", line, text, strength, "span", "peak", cites=[at])
 
 
 def peak(draft: Draft, column: Column | None, weight: float) -> Finding:
@@ -83,24 +91,16 @@ def peak(draft: Draft, column: Column | None, weight: float) -> Finding:
         len(line.series) > 3,
         (len(line.series) // 8 if len(line.series) <= MAX_POINTS else 0) < at < len(line.series) - 1,
     )
+    is_count = not column or isinstance(study.term(column), Count)
+    draft.require(not is_count or line.series.rough[at] >= _FEW)
     if is_level:
         top, last = line.show(draft, at, -1)
         size = draft.change(line.at(at), line.at(-1), column)
         text = f"{line.subject} peaked at {top}, and stood at {last}" + f", {size} lower" * bool(size)
     else:
         text = f"{line.subject} peaked at {line.show(draft, at)[0]}"
-    finding = _finish(
-        draft, "peak", line, text, weight * (0.2 + (1.1 * _movement(line, at, -1) if is_level else 0.9)), "peak"
-    )
-    if column and line.clock.is_key:
-        return draft.finish(
-            "peak",
-            text,
-            finding.strength,
-            [column],
-            [*finding.gist, cells_of(column, study.run(call("argmax", ALL_ROWS, column.name)))],
-        )
-    return finding
+    strength = weight * (0.2 + (1.1 * _movement(line, at, -1) if is_level else 0.9))
+    return _finish(draft, "peak", line, text, strength, "peak", cites=[at])
 
 
 def latest(draft: Draft, column: Column, weight: float) -> Finding:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,10 +28,11 @@ class Scope:
         self.key = table.profile.key
         sayable = [column for column in table.columns if self.roles[column] is not Role.UNUSED]
 
-        def precedence(column: Column) -> tuple[bool, bool]:
+        def precedence(column: Column) -> tuple[bool, bool, int]:
             is_code = self.roles[column] is Role.IDENTIFIER
             is_scattered = self.roles[column] is Role.CATEGORY and 2 * len(column.texts) > column.counts.sum()
-            return column not in (self.key, favoured), bool(is_code or is_scattered)
+            year = re.search(r"(?:^| )((?:19|20)\d\d)$", column.header.key)  # The latest years come first.
+            return column not in (self.key, favoured), bool(is_code or is_scattered), 3000 - int(year[1]) if year else 0
 
         chosen = sorted(sayable, key=precedence)[:MAX_SEARCHED_COLUMNS]
         self.columns = [column for column in sayable if column in chosen]

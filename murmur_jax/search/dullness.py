@@ -60,6 +60,11 @@ def _flaws(state: State) -> Iterator[object]:
     # That a figure is exactly 13 is chance, unless it is so for most rows.
     exact = (step for step in state.filters if step.module == "filter_eq" and step.argument != "0" and step.column)
     yield from [any(step.column and scope.roles[step.column] in MEASURES for step in exact)] * 2
+    yield (
+        genre is Genre.AGGREGATION and not state.filters and len(profile.descriptors) > 1
+    )  # Over every year of a panel.
+    if len(scope.table) > LONG_TABLE and genre in (Genre.MAJORITY, Genre.COUNT) and column:
+        yield column.kind is Kind.NUMBER  # A bound or a code, where a median or a name would tell more.
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
         yield state.filters[-1].column in profile.descriptors
@@ -79,6 +84,7 @@ def _naming_flaws(state: State) -> Iterator[object]:
     """A reader wants to know which row it was. A game is known as well by its opponent or its venue."""
     profile, is_named = state.scope.table.profile, state.module in ("hop", "and")
     yield not is_named
+    yield from [is_named and state.column and state.column.kind is Kind.NUMBER and len(state.column.texts) < 3] * 3
     if profile.key:
         yield not is_named or (state.column is not profile.key and profile.noun not in FIXTURES)
     elif profile.descriptors:

@@ -1,11 +1,13 @@
 """Chooses what to say from the search's paths and the findings: salient, striking, varied, and nothing twice."""
 
 import collections
+import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.roles import MEASURES, is_better_low
+from murmur_jax.data.roles import MEASURES, Role, is_better_low
 from murmur_jax.findings.drafting import Finding
 from murmur_jax.findings.study import LONG_TABLE, Study
 from murmur_jax.logic.claims import Genre, close, genre_of
@@ -130,6 +132,10 @@ def _is_padding(state: State, said: int) -> bool:
     genre = genre_of(state)
     if genre is Genre.LOOKUP:
         return len(state.scope.table) > 2
+    column = state.column
+    is_flag = column and column.kind is Kind.NUMBER and state.scope.roles[column] is Role.CATEGORY
+    if said and column and is_flag and not re.fullmatch(r"[a-z ]{4,}", column.header.key):  # Such as "V3".
+        return True
     # A leader can be named on any column. Other talk of an unknown one is kept for when there is nothing better.
     is_leader = genre is Genre.SUPERLATIVE and state.column is state.scope.key and not state.filters
     if (

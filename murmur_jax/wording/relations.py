@@ -110,6 +110,10 @@ def _verb_phrase(predicate: str, value: str, objects: Sequence[str], is_partial:
         return f"has {value} {inflection.singularize(noun) if value == '1' else _plural(noun)}"
     if head == "has" and has_preposition_next:
         return f"has {value} {' '.join(after)}"
+    if head == "has" and after[-2:-1] == ["the"] and verbs.PREPOSITIONS & set(after):
+        return f"{predicate} {value}"  # "has works in the collection"
+    if head in ("part", "member") and after[:1] == ["of"] and not is_open:
+        return f"is {'a ' * (head == 'member')}{_with_apposition(words, opening, value)}"
     if head == "has" and after and not is_open and not verbs.is_participle(last):
         if len(after) == 1 and _ONE_OF_MANY.fullmatch(last):
             return f"has {value} as {_plural(last) if len(objects) > 1 else english.with_article(last)}"
@@ -121,7 +125,8 @@ def _verb_phrase(predicate: str, value: str, objects: Sequence[str], is_partial:
         return english.phrase(predicate, when if needs_when else "", value)
     is_counted = not after and is_number(value)  # "visits: 40"
     is_of = after[:1] == ["of"] and head != "consists"  # "causes of death"
-    if verbs.is_present(head, has_preposition_next) and not (is_counted or is_of):
+    takes_an_object = head.endswith("s") and after[:1] in (["the"], ["a"], ["an"])
+    if (takes_an_object or verbs.is_present(head, has_preposition_next)) and not (is_counted or is_of):
         if is_open or not after:
             return f"{predicate} {value}"
         if not verbs.is_participle(last):
@@ -142,8 +147,12 @@ def _verb_phrase(predicate: str, value: str, objects: Sequence[str], is_partial:
         return None
     if verbs.is_bare(head) and has_preposition_next and after[0] not in ("of", "by"):
         return english.phrase(*words[:opening], verbs.third_person(head), *after, value)
-    if last == "by" and not any(map(verbs.is_participle, words)):
-        return f"has {predicate} {value}"  # "lyrics by"
+    is_of_a_noun = opening < len(words) - 1 and not any(verbs.is_participle(w) or verbs.is_adjective(w) for w in words)
+    if is_of_a_noun and last in ("above", "below", "before", "after"):
+        return None  # The subject's "level below" is the object.
+    if is_of_a_noun and last in ("by", "with", "at") and not _ONE_OF_MANY.match(head):
+        is_bare = last == "by" or _is_plural(predicate)  # "lyrics by", "a partnership with"
+        return f"has {predicate if is_bare else english.with_article(predicate)} {value}"
     if len(words) > 2 and (verbs.is_participle(words[-2]) or verbs.is_present(words[-2])):
         if words[-3] not in verbs.AUXILIARIES and not verbs.is_present(words[-2]):
             words = [*words[:-2], verbs.copula(words[-2]), *words[-2:]]
@@ -165,6 +174,7 @@ def _complement(phrase: str) -> str:
     first = phrase.split()[0]
     is_bare = first in verbs.PREPOSITIONS or first in ("a", "an", "the") or phrase.endswith(" than")
     is_described = len(phrase.split()) == 2 and (verbs.is_participle(first) or verbs.is_adjective(first))
+    is_described = is_described and not _ONE_OF_MANY.match(first)
     if is_bare or is_described or phrase.startswith("part of"):
         return phrase
     is_one_of_many = _ONE_OF_MANY.search(phrase) or not phrase.endswith(" of")
