@@ -44,7 +44,7 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _reading() -> argparse.ArgumentParser:
+def _reading() -> _Parser:
     reading = _Parser(add_help=False)
     add = reading.add_argument_group("reading").add_argument
     add("--title", metavar="T", help="what the table is about; replaces a title row")

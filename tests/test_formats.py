@@ -54,7 +54,8 @@ def book(*sheets, change=lambda page: None):
         ("a.html", SHOPS.to_html(index=False)),
         (
             "a.xls",
-            "<table><tr><td>Shop<td>Sales<tr><td>Mill<sup><a href=x>1</a></sup><td><span style='display: none'>0</span>80.5"
+            "<table><tr><td>Shop<td>Sales<tr><td>Mill<sup><a href=x>1</a></sup>"
+            "<td><span style='display: none'>0</span>80.5"
             "<tr><td>Caf&eacute;<td>&nbsp;<tr><td>Forge<td>1,200</table>",
         ),
     ],

@@ -59,6 +59,7 @@ MILL = gist_of("Weir Mill | location | Ely, Kent", "Weir Mill | opened | 1874-03
         ("Weir Mill, in Ely, Kent, England, opened on 5 March 1874 with an output of 1200.", "adds England"),
         ("Weir Mill, in Ely, Kent, opened on 5 March 1874 with an output of 1200 sacks.", "adds sacks"),
         ("Weir Mill is a museum in Ely, Kent, opened on 5 March 1874 with an output of 1200.", "adds museum"),
+        ("Weir Mill, in Ely, Kent, opened on 5 March 1874 and has 1200.", "omits output"),
         ("Weir Mill isn't in Ely, Kent, opened on 5 March 1874 and has an output of 1200.", "differs in negation"),
         ("Weir Mill, in Ely, Kent, opened on 5 March 1874 with an output of over 1200.", "differs in more"),
         ("Weir Mill is in Ely, Kent. He opened on 5 March 1874 with an output of 1200.", "differs in a man"),

@@ -170,7 +170,7 @@ class Column:
         sums = np.array([np.bincount(groups, word[codes], count) for word in words])
         return 65536.0 ** np.arange(len(sums)) @ sums / 10.0**places, lambda group: self._from_words(sums[:, group])
 
-    def _from_words(self, sums: NDArray[np.float64]) -> Decimal:
+    def _from_words(self, sums: np.ndarray) -> Decimal:
         return Decimal(sum(int(word) << 16 * at for at, word in enumerate(sums.tolist()))).scaleb(-self._words[1])
 
 

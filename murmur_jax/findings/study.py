@@ -43,7 +43,7 @@ def _are_nested(first: Column, second: Column) -> bool:
     sizes = len(first.texts) + 1, len(second.texts) + 1
     if sizes[0] * sizes[1] > 10**7:
         return False
-    pairs = np.count_nonzero(np.bincount((first.codes + 1).astype(np.int64) * sizes[1] + second.codes + 1))
+    pairs = int(np.count_nonzero(np.bincount((first.codes + 1).astype(np.int64) * sizes[1] + second.codes + 1)))
     return pairs < 1.7 * max(sizes) and pairs < (sizes[0] - 1) * (sizes[1] - 1) / 2
 
 

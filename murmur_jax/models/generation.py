@@ -1,5 +1,6 @@
 """Pure functions that run each kind of language model under the shared decoder."""
 
+import math
 from typing import Any
 
 import jax
@@ -11,6 +12,8 @@ from murmur_jax.models.decoding import Decoded, decode
 from murmur_jax.models.layers import Memory, logits_of, mask_bias
 from murmur_jax.models.llama import Context, Llama
 from murmur_jax.models.shortlist import Shortlist
+
+_ROWS_PER_ENCODING = 2
 
 
 def generate_t5(
@@ -29,7 +32,7 @@ def generate_t5(
     `required` are favoured until they have been.
     """
     mask = (source > 0)[:, None, :]
-    encoded = t5.Encoded(model.encode(source, mask), mask_bias(mask))
+    encoded = t5.Encoded(_encode_filled_rows(model, source), mask_bias(mask))
     encoded = jax.tree.map(lambda array: array[:, None], encoded)  # The beams share it.
     shortlist = None if common is None else Shortlist.of(model, common, source)
     vectors = model.output_vectors()
@@ -52,6 +55,19 @@ def generate_t5(
         beams=beams,
         choices=shortlist.tokens if shortlist else None,
     )
+
+
+def _encode_filled_rows(model: t5.T5, source: Int[Array, "batch source"]) -> list[Memory]:
+    """On a CPU, encoding the rows that only pad a batch would take longer than decoding the others."""
+
+    def encode(tokens: Array) -> list[Memory]:
+        return model.encode(tokens, (tokens > 0)[:, None, :])
+
+    size = math.gcd(len(source), _ROWS_PER_ENCODING if jax.default_backend() == "cpu" else 0)
+    chunks = source.reshape(-1, size, source.shape[1])
+    blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(encode, chunks[0]))
+    memories = jax.lax.map(lambda chunk: jax.lax.cond(chunk.any(), encode, lambda _: blank, chunk), chunks)
+    return jax.tree.map(lambda array: array.reshape(-1, *array.shape[2:]), memories)
 
 
 def generate_llama(

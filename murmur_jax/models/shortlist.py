@@ -13,7 +13,7 @@ from murmur_jax.models.layers import MASKED, PRECISION, logits_of
 from murmur_jax.models.t5 import END, T5
 
 # Logits added to a token that the text still owes, and taken from its end until it owes none.
-URGE, RESTRAINT = 0.0, 0.0
+_URGE, _RESTRAINT = 2.0, 6.0
 
 
 class Shortlist(NamedTuple):
@@ -45,4 +45,4 @@ class Shortlist(NamedTuple):
         rows, beams = jnp.ogrid[: owed.shape[0], : owed.shape[1]]
         is_owed = jnp.zeros((*owed.shape[:2], self.tokens.shape[1]), bool)
         is_owed = is_owed.at[rows[..., None], beams[..., None], self.places[:, None]].max(owed)
-        return URGE * is_owed - RESTRAINT * (owed.any(axis=-1, keepdims=True) & (self.tokens == END)[:, None])
+        return _URGE * is_owed - _RESTRAINT * (owed.any(axis=-1, keepdims=True) & (self.tokens == END)[:, None])

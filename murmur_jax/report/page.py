@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from murmur_jax.data.graph import Graph
+from murmur_jax.data.graph import Graph, Triple
 from murmur_jax.data.table import Table
 from murmur_jax.logic.evidence import evidence
 from murmur_jax.logic.executor import Memo
@@ -127,7 +127,8 @@ def _table_rows(table: Table, rows: list[int], positions: list[int], prefix: str
 
 
 def _graph_parts(description: Description, graph: Graph, prefix: str) -> tuple[list[list[str]], list[str], str]:
-    triples, paragraphs = {triple.ids: triple for triple in graph.triples}, collections.defaultdict(list)
+    triples = {triple.ids: triple for triple in graph.triples}
+    paragraphs: dict[int, list[tuple[str, Triple]]] = collections.defaultdict(list)
     marks, details = [], []
     for at, statement in enumerate(description.statements):
         marks.append([f"{prefix}t{at}-{number}" for number in range(len(statement.triples))])

@@ -72,7 +72,7 @@ class Pmapped:
 
     def _start(self, rows: list[PyTree]) -> PyTree:
         devices = len(self._replicas.devices)
-        rows = rows + rows[:1] * (self._size(rows[0]) - len(rows))
+        rows = rows + [jax.tree.map(np.zeros_like, rows[0])] * (self._size(rows[0]) - len(rows))
         batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(devices, -1, *parts[0].shape), *rows)
         self.calls += 1
         return self._mapped(self._replicas.leaves, batch)

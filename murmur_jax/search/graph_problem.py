@@ -97,8 +97,9 @@ class FusionProblem:
         facts = first.facts + second.facts
         gist = Gist.of_all(fact.gist for fact in facts)
         lines = tuple(fact.line for fact in facts)
-        for texts in ((first.text, second.text), (second.text, first.text)):
-            step = yield from propose(Write("fusion", texts, facts=lines), gist, self._recipe)
+        fusion = Write("fusion", (first.text, second.text), facts=lines)
+        for request in (fusion, fusion._replace(names=gist.names)):
+            step = yield from propose(request, gist, self._recipe)
             if not step.rejected:
                 return Piece(step.output, facts, (*first.steps, *second.steps, step), step.score or 0.0)
         return None

@@ -36,7 +36,8 @@ def propose(request: Write, gist: Gist, recipe: Recipe) -> Search[Step]:
     disguise = Disguise(gist.names)
     (proposal,) = yield (
         Write(
-            request.task, *(tuple(map(disguise.put_on, each)) for each in (request.inputs, gist.names, request.facts))
+            request.task,
+            *(tuple(map(disguise.put_on, each)) for each in (request.inputs, request.names, request.facts)),
         ),
     )
     text = disguise.take_off(proposal.text)

@@ -65,6 +65,19 @@ _NEUTRAL = frozenset(
     wide home national citizen resident native people date year amount player work spoken count birthplace birth
     inhabitants total origin latter include including called""".split()
 )
+_PLACE = "locat|situat|country|region|city|state|county|town|district|municipal|province|address|part|place|headquarter"
+_NEEDS_GROUNDS = {
+    "located|situated": rf"{_PLACE}|ground|campus|elevation|born|died|\bx\b",
+    "part of|belongs?|a member of": rf"{_PLACE}|belong|member|club|team|famil|order|genus|class|division|series|"
+    "league|categor|affiliat|associat|band|parent|group|crew|discipline",
+}
+# Relations that English often says in other words, as "club" in "plays for". Any other must keep a word of its own.
+_HAS_IDIOMS = re.compile(
+    rf"{_PLACE}|nationalit|origin|residen|famil|order|genus|class|division|categor|club|team|league|ground|language|"
+    "ethnic|ingredient|material|surface|genre|occupation|status|title|course|alma mater|award|served|alternative|"
+    "nickname|leader|spouse|successor|predecessor|follow|preced|features|battle|parent|tenant|media|author|writer|"
+    "creator|architect|builder|manufacturer|founder|found(?:ing|ation)|elevation|length|height|population|demonym|child"
+)
 
 
 def logical_words(text: str) -> set[str]:
@@ -77,13 +90,15 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
     mentions = find_all_names(text, names)
     if missing := sorted(set(names) - {mention.name for mention in mentions}):
         return f"omits {missing[0]}"
-    if not re.search(r"[.!?][”\")]?$", text) or re.search(r"[,;:]\.|\b(?:the|an?|and|which \w+ from)\.", text):
+    if not re.search(r"[.!?][”\")]?$", text) or re.search(r"[,;:]\.|\bit's|\b(?:the|an?|and|which \w+ from)\.", text):
         return "is unfinished"
     said = replace_mentions(text, mentions, _mask)
     meant = replace_mentions(source, find_mentions(source, names), _mask)
     if differing := sorted(logical_words(said) ^ logical_words(meant)):
         return f"differs in {differing[0]}"
 
+    if re.search(rf"{_NAME}\.?{_NAME}", said):
+        return "runs two names together"
     known = set(_tokens(meant.lower()))
     said, meant = _CLASS.sub("x", said), _CLASS.sub("x", meant)
     if lost := sorted(set(re.findall(r"\d+|[%$€£]", meant)) - set(re.findall(r"\d+|[%$€£]", said))):
@@ -93,7 +108,19 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
             is_opener = not at and (token.lower() in _OPENERS or verbs.is_participle(token.lower()))
             if not (re.fullmatch(rf"[a-z]+|[{_NAME}{_NUMBER}.,;:'’()-]", token) or token.lower() in known or is_opener):
                 return f"adds {token}"
-    return next((f"adds {noun}" for noun in _nouns(said) if is_new(noun, source)), None)
+    return next((f"adds {noun}" for noun in _nouns(said) if is_new(noun, source)), _other_relation(said, meant))
+
+
+def _other_relation(said: str, meant: str) -> str | None:
+    """A small model forces a relation that it does not know into one that it does, and entailment often misses it."""
+    for words, grounds in _NEEDS_GROUNDS.items():
+        if (found := re.search(rf"\b(?:{words})\b", said, re.I)) and not re.search(grounds, meant, re.I):
+            return f"adds {found[0]}"
+    for sentence in meant.lower().split(". "):
+        own = [word for word in re.findall(r"[a-z]{3,}", sentence) if word not in _FUNCTION_WORDS | _NEUTRAL]
+        if own and all(is_new(word, said) for word in own) and not _HAS_IDIOMS.search(sentence):
+            return f"omits {own[0]}"
+    return None
 
 
 def repetition(text: str, source: str, names: Sequence[str]) -> str | None:

@@ -9,7 +9,7 @@ from murmur_jax.wording.gist import Gist
 from murmur_jax.wording.mentions import find_all_names, find_mentions, is_date, is_figure, replace_mentions
 from murmur_jax.wording.requests import Entails
 
-THRESHOLD = 0.5
+THRESHOLD = 0.85  # Reversed and misplaced facts often score between a half and this.
 # The entailment model reads these in place of the real names. So it cannot excuse "Paris is the capital" by what
 # it knows of France, a name in any script is one token, and graphs of one shape share their questions.
 ALIASES = "Baker Clark Davis Evans Foster Grant Hayes Irving Jordan Kelly Logan Morgan Nelson Owen Parker Quinn".split()

@@ -58,6 +58,7 @@ def facts_of(graph: Graph, *, merge_objects: bool = True) -> list[Fact]:
                 len(objects) > _MAX_REWORDED_OBJECTS
                 or (merge_objects and len(part) < len(triples))
                 or name in objects
+                or predicate == relations.IS_A
                 or objects[0].lower() in ("true", "false")
                 or not predicate.isascii()
             )

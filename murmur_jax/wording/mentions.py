@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from murmur_jax.data.cells import MONTHS
+from murmur_jax.wording.english import with_article
 
 _NUMBER = re.compile(r"(-?)((?!0\d)\d{1,3}(?:,\d{3})+|(?!0\d)\d+)(?:\.(\d+))?")
 _DATE = re.compile(rf"(\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})")
@@ -153,6 +154,9 @@ def replace_mentions(text: str, mentions: Sequence[Mention], replacement: Callab
 def respell(text: str, names: Sequence[str]) -> str:
     """The text with each name as the source has it. A common noun may keep the case and number it was given."""
 
+    def is_in_name(article: re.Match[str]) -> bool:
+        return any(article[0].rstrip(".,") in name for name in names)
+
     def spelling(mention: Mention) -> str:
         written, wanted = text[mention.start : mention.end], mention.spelling
         lowered = wanted[0].lower() + wanted[1:]
@@ -160,7 +164,8 @@ def respell(text: str, names: Sequence[str]) -> str:
         opens_sentence = wanted.islower() and re.search(r"(?:^|\. )$", text[: mention.start])
         return written if is_common or (opens_sentence and written == wanted.capitalize()) else wanted
 
-    return replace_mentions(text, find_mentions(text, names), spelling)
+    text = replace_mentions(text, find_mentions(text, names), spelling)
+    return re.sub(r"\ban? ([^\W_]\S*)", lambda found: found[0] if is_in_name(found) else with_article(found[1]), text)
 
 
 def split_sentences(text: str, names: Sequence[str]) -> tuple[str, ...]:

@@ -38,7 +38,8 @@ class Prompts:
 
     def question(self, request: Write) -> str:
         """Each input takes one line, so none can pose as another field."""
-        fields = zip(_FIELDS[request.task], request.inputs, strict=True)
+        inputs = request.inputs[::-1] if request.names else request.inputs  # A second try swaps the two texts.
+        fields = zip(_FIELDS[request.task], inputs, strict=True)
         lines = [f"{name}: {' '.join(text.split())}" for name, text in fields if self.with_draft or name != "Draft"]
         return "\n".join([*lines, f"{_ANSWERS[request.task]}:"])
 

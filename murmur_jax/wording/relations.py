@@ -22,6 +22,8 @@ _ONE_OF_MANY = re.compile(
     r"(?:sub)?(?:member|instance|class|type|kind|property|point|child|friend|student|resident|citizen|branch|"
     r"subsidiary|tributary|dialect|component|element|example|version|variant|feature|employee|ingredient|part)\b"
 )
+# In "member of sports team" the subject is the member, though in "place of burial" the object is the place.
+_SAID_OF_THE_SUBJECT = {"part": "", "member": "a", "coach": "a", "present": "", "valid": "", "active": ""}
 _REPHRASED = {
     "a": IS_A,
     "same as": "is the same as",
@@ -112,8 +114,8 @@ def _verb_phrase(predicate: str, value: str, objects: Sequence[str], is_partial:
         return f"has {value} {' '.join(after)}"
     if head == "has" and after[-2:-1] == ["the"] and verbs.PREPOSITIONS & set(after):
         return f"{predicate} {value}"  # "has works in the collection"
-    if head in ("part", "member") and after[:1] == ["of"] and not is_open:
-        return f"is {'a ' * (head == 'member')}{_with_apposition(words, opening, value)}"
+    if head in _SAID_OF_THE_SUBJECT and has_preposition_next and not is_open:
+        return english.phrase("is", _SAID_OF_THE_SUBJECT[head], _with_apposition(words, opening, value))
     if head == "has" and after and not is_open and not verbs.is_participle(last):
         if len(after) == 1 and _ONE_OF_MANY.fullmatch(last):
             return f"has {value} as {_plural(last) if len(objects) > 1 else english.with_article(last)}"

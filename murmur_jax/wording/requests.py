@@ -10,7 +10,7 @@ class Write(NamedTuple):
 
     task: Task
     inputs: tuple[str, ...]  # A triple's line; two texts; or a path's topic, header, path and exact wording.
-    names: tuple[str, ...] = ()  # Those that the text must hold.
+    names: tuple[str, ...] = ()  # Given on a second try, after the gate refused the first: the names to insist on.
     facts: tuple[str, ...] = ()  # For fusion, the lines of the triples that the texts say.
 
 
@@ -28,5 +28,6 @@ def tuned_source(request: Write) -> str:
     """What a tuned model reads."""
     if request.task == "fusion":
         facts, texts = " ; ".join(request.facts), " + ".join(request.inputs)
+        texts = "" if request.names else texts  # They led it astray, so it starts afresh from the triples.
         return " ".join([f"say: {facts}"] * bool(facts) + [f"fuse: {texts}"] * bool(texts))
     return f"{'say' if request.task == 'triple' else 'reword'}: {request.inputs[-1]}"

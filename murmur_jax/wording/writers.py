@@ -24,16 +24,22 @@ from murmur_jax.wording.requests import Proposal, Task, Write, tuned_source
 
 SHIPPED_ADAPTER = Path(__file__).parent.parent / "weights" / "wording"
 DEFAULT_PROMPTED_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-_LENGTHS = (32, 64, 112, 176)  # Tokens of input. A longer one gets no proposal.
+_LENGTHS = (32, 72, 112, 160, 224)  # Tokens of input. A longer one gets no proposal.
 _WHOLE_PROMPT_LENGTHS = (256, 512, 1024)
 _PREFIX_STEP = 128
 _SLACK = 16  # Tokens by which a text may outgrow its input.
+_MAX_TEXT = 112
 _ROWS_PER_CPU = 16  # With fewer, a step takes as long, since it waits for the weights.
 
 
 class Writer(Protocol):
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         """Starts writing. The callable waits for a proposal for each request."""
+
+
+def _limits(mask: jax.Array) -> jax.Array:
+    """The most tokens for each row. One that only pads the batch gets none."""
+    return (mask.sum(axis=1) + _SLACK) * mask.any(axis=1)
 
 
 def _start(
@@ -73,15 +79,13 @@ class T5Writer:
 
         def generate(params: tuple[t5.T5, jax.Array | None], batch: tuple[jax.Array, jax.Array]) -> Decoded:
             (model, common), (tokens, required) = params, batch
-            max_length, limits = min(tokens.shape[1], _LENGTHS[-1]) + _SLACK, (tokens > 0).sum(axis=1) + _SLACK
+            max_length, limits = min(tokens.shape[1] + _SLACK, _MAX_TEXT), _limits(tokens > 0)
             return generate_t5(
                 model, tokens, limits, max_length=max_length, beams=beams, common=common, required=required
             )
 
         replicas = Replicas((for_decoding(model), np.array(shortlist, np.int32) if shortlist else None))
-        self.generate = Pmapped(
-            generate, replicas, lambda row: max(2, min(_ROWS_PER_CPU, 1024 // len(row[0])) // beams)
-        )
+        self.generate = Pmapped(generate, replicas, lambda _: max(2, _ROWS_PER_CPU // beams))
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         texts = [*map(self._source, requests)]
@@ -125,7 +129,7 @@ class LlamaWriter:
 
         def generate(params: Any, batch: tuple[jax.Array, jax.Array]) -> Decoded:
             (model, prefix, is_end), (prompt, mask) = params, batch
-            limits, max_length = mask.sum(axis=1) + _SLACK, prompt.shape[1] + _SLACK
+            limits, max_length = _limits(mask), min(prompt.shape[1] + _SLACK, _MAX_TEXT)
             return generate_llama(model, prefix, prompt, mask, limits, is_end, max_length=max_length, beams=self._beams)
 
         replicas = Replicas((self._model, prefix, self._is_end))
