@@ -127,7 +127,9 @@ def describe_each(
         raise ConfigError("give a list of tables or graphs, or call describe for one")
     where = [where] if isinstance(where, str) else where
     reading = {name: options.pop(name) for name in OPTION_NAMES if name in options}
-    modules = engines.Modules(wording or "tuned", **{name: engines.located(each) for name, each in options.items()})
+    is_remote = bool(options.get("server"))  # Then the model's name is the server's, whatever folders there are.
+    options = {name: each if name == "model" and is_remote else engines.located(each) for name, each in options.items()}
+    modules = engines.Modules(wording or "tuned", **options)
 
     def describe_graphs(graphs: Iterator[Any]) -> Iterator[Description]:
         if where or focus:

@@ -63,7 +63,7 @@ MILL = gist_of("Weir Mill | location | Ely, Kent", "Weir Mill | opened | 1874-03
         ("Weir Mill isn't in Ely, Kent, opened on 5 March 1874 and has an output of 1200.", "differs in negation"),
         ("Weir Mill, in Ely, Kent, opened on 5 March 1874 with an output of over 1200.", "differs in more"),
         ("Weir Mill is in Ely, Kent. He opened on 5 March 1874 with an output of 1200.", "differs in a man"),
-        ("Weir Mill, in Ely, Kent, opened on 5 March 1874 with an output of 1200 and", "is unfinished"),
+        ("Weir Mill, in Ely, Kent, opened on 5 March 1874 with an output of 1200 and", "is ill-formed"),
         ("Weir Mill, in Ely, Kent, opened on 5 March 1874 in Ely, Kent with an output of 1200.", "repeats Ely, Kent"),
     ],
 )

@@ -34,6 +34,9 @@ def read_delimited(text: str, delimiter: str | None = None) -> Sheet:
         even = _split_evenly(block, delimiter, number) if len(block) > 2 * _EDGE else None
         parts.append(_split(block, delimiter, number) if even is None else even)
         number += block.count("\n")
+        check_size(
+            len(parts[-1]) * len(text) // max(_BLOCK, len(block)) // 2, len(parts[-1].columns)
+        )  # Half the forecast.
     return dataclasses.replace(Sheet.joined(parts), delimiter=delimiter)
 
 

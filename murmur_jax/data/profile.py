@@ -161,6 +161,8 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
         return Role.UNUSED  # Counted within its round.
     if role is Role.CATEGORY and column.kind is Kind.NUMBER and _matches(roles, ["total|wins|events|points"]):
         return Role.MEASURE  # Among tallies, 0 and 1 are tallies too.
+    if column.kind is Kind.DAY and any(_key(c) in ("year", "season") and len(c.texts) > 1 for c in roles):
+        return Role.CATEGORY  # Days of different years have no order.
     if role not in MEASURES:
         return role
     if mixers(column, roles):

@@ -46,7 +46,7 @@ _CODES = word_set(
 _NUMBERED = _CODES | word_set(
     "cluster flight entered channel draw track lane bib heat jersey seed season series edition year level division "
     "class group grade type diagram mark order story psip platform tier site district firm individual subject "
-    "patient store plot block region state school customer user"
+    "patient store plot block region state school customer user location county"
 )
 _COORDINATES = word_set("latitude longitude lat lon lng")
 _SEQUENCES = word_set("week game round episode match stage pick leg day step epoch quarter month")
@@ -137,7 +137,9 @@ def _number_role(column: Column, header: Header, is_first: bool) -> Role:
     if column.unit == cells.ORDINAL:
         return Role.SEQUENCE if header.head in _SEQUENCES else Role.RANK
     is_code = (
-        header.head in _CODES and (column.decimals == 0 or header.head in ("code", "id")) and " of " not in header.key
+        (header.head in _CODES or re.fullmatch(r"[A-Z]{1,3}ID|[A-Za-z]+(?:ID|Id)", column.name))
+        and (column.decimals == 0 or header.head in ("code", "id"))
+        and " of " not in header.key
     )
     if is_code or header.head in _COORDINATES or _NUMBERED_ANYWAY.search(header.label.lower()):
         return Role.IDENTIFIER

@@ -75,7 +75,7 @@ _NEEDS_GROUNDS = {
 _HAS_IDIOMS = re.compile(
     rf"{_PLACE}|nationalit|origin|residen|famil|order|genus|class|division|categor|club|team|league|ground|language|"
     "ethnic|ingredient|material|surface|genre|occupation|status|title|course|alma mater|award|served|alternative|"
-    "nickname|leader|spouse|successor|predecessor|follow|preced|features|battle|parent|tenant|media|author|writer|"
+    "name|season|operat|serving|leader|spouse|successor|predecessor|follow|preced|features|battle|parent|tenant|media|author|writer|"
     "creator|architect|builder|manufacturer|founder|found(?:ing|ation)|elevation|length|height|population|demonym|child"
 )
 
@@ -91,7 +91,7 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
     if missing := sorted(set(names) - {mention.name for mention in mentions}):
         return f"omits {missing[0]}"
     if not re.search(r"[.!?][”\")]?$", text) or re.search(r"[,;:]\.|\bit's|\b(?:the|an?|and|which \w+ from)\.", text):
-        return "is unfinished"
+        return "is ill-formed"
     said = replace_mentions(text, mentions, _mask)
     meant = replace_mentions(source, find_mentions(source, names), _mask)
     if differing := sorted(logical_words(said) ^ logical_words(meant)):
