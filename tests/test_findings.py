@@ -84,14 +84,29 @@ def test_a_panel():
     said = findings(read(panel()))
     assert "The total exports rose in every year, from 540 in 2010 to 810 in 2015, up 50%." in said
     assert "Aria contributed most to the rise in exports between 2010 and 2015, accounting for 250 of the 270." in said
-    assert any(text.endswith("from 5% in 2010 to 7.5% in 2015, up 2.5 percentage points.") for text in said)
+    alone = findings(read(panel().query("Country == 'Aria'")))
+    assert any(text.endswith("from 4% in 2010 to 6.5% in 2015, up 2.5 percentage points.") for text in alone)
     assert any(text.startswith("In 2015, Aria had the highest exports (350)") for text in said)
 
 
 def test_totals_are_not_compared_when_the_cast_changes_or_holds_a_whole():
     assert not any("total" in text for text in findings(read(panel().iloc[:-1])))
-    world = panel().replace("Belm", "World")
+    world = panel().replace("Belm", "Both")
     assert not any(re.search("total|contributed|accounted", text) for text in findings(read(world)))
+
+
+def test_gaps_and_running_totals_make_no_false_change():
+    months = pd.date_range("2015-01-01", "2022-12-01", freq="MS")
+    revenue = pd.DataFrame({"Date": months, "Revenue": 100 + months.month % 3})
+    assert not any("total" in text for text in findings(read(revenue[(months.year != 2021) | (months.month < 4)])))
+    days = pd.date_range("2019-01-01", "2021-12-31")
+    weather = pd.DataFrame({"Date": days, "Temperature": (20 - abs(days.month - 7)).where(days < "2021-03-05")})
+    assert not any("in 2021" in text for text in findings(read(weather)))
+    cases = pd.DataFrame(
+        [(day, s, at) for at, day in enumerate(days[:121]) for s in "AB"], columns=["Date", "State", "Deaths"]
+    )
+    assert not any(re.search(r"\d,\d{3}", text) for text in findings(read(cases)))
+    assert not findings(table_of("Store,Revenue,Currency\nA,10,USD\nB,1000,JPY\nC,9,USD"))
 
 
 def test_long_format_keeps_each_metric_apart():

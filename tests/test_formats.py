@@ -42,6 +42,8 @@ def book(*sheets, change=lambda page: None):
     [
         ("a.json", json.dumps(RECORDS)),
         ("a.json", json.dumps({"count": 3, "results": RECORDS}, indent=2).encode("utf-16")),
+        ("a.json", json.dumps({"status": "ok", "data": {"page": 1, "items": RECORDS}})),
+        ("a.json", SHOPS.set_index("Shop").to_json(orient="table")),
         *(("a.json", SHOPS.to_json(orient=orient)) for orient in ("columns", "split")),
         ("a.jsonl", "\r\n\r\n".join(map(json.dumps, RECORDS))),
         ("a.parquet", SHOPS.set_axis([7, 2, 5]).to_parquet()),
@@ -149,6 +151,7 @@ def test_an_archive_that_unpacks_too_far_is_refused_unread(write, monkeypatch):
         ("a.json", '{"a": [{"x": 1}], "b": [{"x": 2}]}', "--sheet"),
         ("a.json", "[1, 2]", "no records"),
         ("a.html", "<p>Hello", "no table"),
+        ("a.tsv", 'Title\tPlays\n"Heroes\t1\nB\t2\n12" Mix\t3', "line 4 has a stray quote"),
         ("a.md", "a|b\n-|-\nx|y|z", "line 3"),
         ("a.csv", ",".join(f"c{i}" for i in range(2001)) + "\n1", "limit is 2,000"),
     ],

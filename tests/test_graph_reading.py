@@ -188,3 +188,21 @@ def test_any_triples_are_refused_or_said_printably(triples):
     description = exactly(graph)
     assert sum(len(statement.triples) for statement in description.statements) == len(graph.triples)
     assert not any(ord(letter) < 32 for statement in description.statements for letter in statement.text)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (':Ann :knows :p1, :p2 . :p1 rdfs:label "Bo" . :p2 rdfs:label "Bo" .', "Ann knows Bo (p1) and Bo (p2)."),
+        (":Inn :website <http://example.org/red_inn> .", "The website of Inn is http://example.org/red_inn."),
+        (':Inn :motto "Rest"@en-GB, "Go"@en .', "The mottos of Inn are Go and Rest."),
+        (':Inn :opened "2020"^^:Date .', "Inn was opened in 2020."),
+        (":Inn :hasBeenSold false .", "Inn has not been sold."),
+        (
+            ':Inn :d1 :Ely . :P1 rdfs:label "town" ; <http://wikiba.se/ontology#directClaim> :d1 .',
+            "The town of Inn is Ely.",
+        ),
+    ],
+)
+def test_nothing_is_merged_mangled_or_lost(turtle, text, wanted):
+    assert exactly(turtle(text)).text == wanted

@@ -124,6 +124,14 @@ def _split(text: str, delimiter: str, first_line: int) -> Sheet:
     # The lenient reader lets an open quote swallow the rest of the file.
     if lines and number - last_start > 1 and lines[-1].fields[-1].count("\n") and text.count('"') % 2:
         raise ReadError(f"line {last_start} opens a quote that is never closed")
+    if any("\n" in field and delimiter in field for line in lines for field in line.fields):
+        strict = _reader(text, delimiter, strict=True)  # Two stray quotes would swallow the rows between them.
+        try:
+            collections.deque(strict, maxlen=0)
+        except csv.Error:
+            raise ReadError(
+                f"line {strict.line_num + first_line - 1} has a stray quote; double it, and quote its field"
+            ) from None
     return Sheet.of_lines(lines)
 
 

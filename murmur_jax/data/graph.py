@@ -11,6 +11,9 @@ from murmur_jax.errors import ReadError, did_you_mean
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+UNIT = re.compile(
+    r"met(?:re|er)|gram|lit(?:re|er)|second|minute|hour|day|kelvin|dollar|euro|pound|inhabitant|mile", re.I
+)
 _WITH_UNIT = re.compile(r'"?(-?[\d.,]+(?: [mb]illion)?)"? ?\(([^()\d]+)\)"?')  # WebNLG's "52.0"(minutes)
 _ADDRESS = re.compile(r"\w+://|www\.|\S+@\S+\.\w")
 
@@ -95,13 +98,17 @@ class Graph:
 
 
 def plain_term(text: str) -> Term:
-    if measure := _WITH_UNIT.fullmatch(text):
+    if (measure := _WITH_UNIT.fullmatch(text)) and UNIT.search(measure[2]):
         return Term(f"{measure[1]} {measure[2]}", text, "literal")
     if quoted := re.fullmatch(r'"(.*)"(?:@[a-zA-Z-]+|\^\^\S+)?|<(\w+://.*)>', text, re.S):
         return Term(
-            literal_name((quoted[1] or quoted[2] or "").replace("''", "").strip() or text.strip('"')), text, "literal"
+            literal_name(re.sub(r"^''+(.*?)'*$", r"\1", quoted[1] or quoted[2] or "").strip() or text.strip('"')),
+            text,
+            "literal",
         )
-    return Term(literal_name(text if _ADDRESS.match(text) or " " in text else text.replace("_", " ")), text)
+    # Underscores stand for spaces in a page's title, but not in `john_doe` or `my_file.txt`.
+    is_verbatim = _ADDRESS.match(text) or " " in text or re.match(r"[a-z_]", text)
+    return Term(literal_name(text if is_verbatim else text.replace("_", " ")), text)
 
 
 def literal_name(text: str) -> str:

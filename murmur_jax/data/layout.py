@@ -18,7 +18,11 @@ from murmur_jax.errors import ReadError
 _SAMPLE_LINES = 200
 _SAMPLE_CELLS = 500
 _MAX_NOTES = 20
-_FOOTNOTE = re.compile(r"(sources?|notes?|data|generated|exported|printed|updated)\b|[*†‡#©]|\(?\d\)|\[\d\]", re.I)
+_FOOTNOTE = re.compile(
+    r"(sources?|notes?|data(?=:| as of| from| source| for| are| is)|"
+    r"generated|exported|printed|updated)\b|[*†‡#©]|\(?\d\)|\[\d\]",
+    re.I,
+)
 _EITHER_MARK = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
 
@@ -60,6 +64,8 @@ def find_table(sheet: Sheet, options: ReadOptions) -> Table:
         for line in skipped[:_MAX_NOTES]
         if line is not title_line
     ]
+    if depth > 1 and sheet.unit == "line" and not options.header_rows:
+        notes.append(f"the header is read as {depth} lines; --header-rows overrides that")
     return dataclasses.replace(
         table, title=title if options.title is None else table.title, notes=(*notes, *table.notes)
     )
@@ -140,7 +146,11 @@ def _footnotes(header: list[str], body: list[Line]) -> list[Line]:
     for index in range(start, len(body)):
         line, text = body[index], body[index].filled[0].strip()
         stands_apart = line.number > body[index - 1].number + 1 and " " in text
-        if _FOOTNOTE.match(text) or stands_apart or len(text.split()) > 5:
+        if (
+            _FOOTNOTE.match(text)
+            or stands_apart
+            or len(text.split()) > (5 if len(line.fields) == 1 or text.endswith(".") else 8)
+        ):
             return body[index:]
     return []
 

@@ -9,8 +9,8 @@ from murmur_jax.data.table import MAX_COLUMNS, check_size
 from murmur_jax.errors import ReadError
 
 _UNSEEN = (
-    ".//script | .//style | .//template | .//sup[a or contains(@class, 'reference')] | .//td//*[@hidden] | "
-    "(.//td | .//th)//*[contains(translate(@style, ' ', ''), 'display:none')]"
+    ".//script | .//style | .//template | .//sup[a or contains(@class, 'reference')] | .//table//*[@hidden] | "
+    ".//table//*[not(self::td or self::th)][contains(translate(@style, ' ', ''), 'display:none')]"
 )
 
 

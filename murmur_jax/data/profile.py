@@ -71,6 +71,8 @@ _WHOLES = re.compile(r"world|total|both( sexes)?|all (ages|countries|regions|sex
 _REGIONS = re.compile(
     r"europe(an union)?.*|asia|africa|(north|south) america|oceania|oecd.*|eu ?-?\d*|.* income.*", re.I
 )
+_CURRENCY = re.compile(r"currency( code)?|ccy")
+_MONEY = word_set("revenue sales total spend income profit balance fee budget pay price cost amount value salary")
 _MIXED = word_set("value amount figure price cost salary")
 
 
@@ -95,8 +97,8 @@ def profile(columns: Sequence[Column], title: str | None, given: Roles, given_no
     roles = {column: role_of(column, is_first=column is columns[0]) for column in columns} | given
     if any(role is Role.AMOUNT for role in roles.values()) and any(_holds_wholes(c, roles[c]) for c in columns):
         roles = {column: Role.MEASURE if role is Role.AMOUNT else role for column, role in roles.items()} | given
-    stocks = [column for column in columns if roles[column] is Role.AMOUNT and column.header.head in STOCKS]
-    roles = {column: _role_in_company(column, roles) for column in columns} | given
+    alone, roles = roles, {column: _role_in_company(column, roles) for column in columns} | given
+    stocks = [column for column in columns if (alone[column], roles[column]) == (Role.AMOUNT, Role.MEASURE)]
     noun, key = _occasion(roles) or _named_or_dated(roles, (title or "").lower()) or _numbered(roles)
     if named := next((column for column in given if given[column] is Role.NAME), None):
         noun, key = _noun_of(named, roles, (title or "").lower()), named
@@ -150,8 +152,15 @@ def _first_key(roles: Roles, headers: Sequence[str]) -> Column | None:
 
 def mixers(column: Column, columns: Iterable[Column]) -> list[Column]:
     """The columns that say which metric, unit or currency each of this one's figures is in."""
-    is_mixed = _key(column) in _MIXED
-    return [c for c in columns if is_mixed and _MIXERS.fullmatch(_key(c)) and c.kind is Kind.TEXT and len(c.texts) > 1]
+    kinds = (
+        _MIXERS if _key(column) in _MIXED else _CURRENCY if column.header.head in _MONEY and not column.unit else None
+    )
+    is_converted = bool(column.header.unit)  # "Revenue (USD)"
+    return [
+        c
+        for c in columns
+        if kinds and kinds.fullmatch(_key(c)) and c.kind is Kind.TEXT and c.texts[1:] and not is_converted
+    ]
 
 
 def _role_in_company(column: Column, roles: Roles) -> Role:
@@ -182,7 +191,15 @@ def _role_in_company(column: Column, roles: Roles) -> Role:
 
 def _runs_along(column: Column, timeline: Column) -> bool:
     """Whether the column never falls over time, as a running total does."""
-    if not timeline.is_key or len(column.codes) < 5:
+    if not timeline.is_key:  # Then the mean at each time must never fall.
+        is_filled = (column.codes != MISSING) & (timeline.codes != MISSING)
+        times = timeline.codes[is_filled]
+        if not 10 <= len(timeline.texts) <= len(times) / 2:
+            return False
+        sizes = np.bincount(times)
+        means = np.bincount(times, column.numbers[column.codes[is_filled]])[sizes > 0] / sizes[sizes > 0]
+        return bool(np.all(np.diff(means) >= -1e-9 * np.abs(means[1:])) and np.mean(np.diff(means) > 0) > 0.3)
+    if len(column.codes) < 5:
         return False
     codes = np.empty_like(column.codes)
     codes[timeline.codes] = column.codes

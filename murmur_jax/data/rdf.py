@@ -29,8 +29,19 @@ _LABELS = (
     "http://purl.org/dc/elements/1.1/title",
     "urn:key:name",
 )
-_LINKS = re.compile(r"url|page|website|same as|see also|imports|image|depiction|logo|licen[cs]e|source", re.I)
-_SCHEMA_ORG = {"@vocab": "https://schema.org/", "schema": "https://schema.org/", "id": "@id", "type": "@type"}
+_LINKS = re.compile(
+    r"\b(url|(home|web) ?page|page|website|weblog|same as|see also|"
+    r"imports|image|depiction|logo|licen[cs]e|source|match)$",
+    re.I,
+)
+_ORDERED_KEYS = ("recipeInstructions", "step", "itemListElement", "track")  # JSON-LD's arrays are otherwise sets.
+_SCHEMA_ORG: dict[str, Any] = {
+    "@vocab": "https://schema.org/",
+    "schema": "https://schema.org/",
+    "id": "@id",
+    "type": "@type",
+}
+_SCHEMA_ORG |= {key: {"@container": "@list"} for key in _ORDERED_KEYS}
 _REFINEMENTS = 8
 
 Node: TypeAlias = ox.NamedNode | ox.BlankNode | ox.Literal
@@ -45,6 +56,11 @@ def read_rdf(text: str, syntax: str, limit: TripleLimit) -> Graph:
         (labels[edge[0]] if is_label else edges).add(edge)
         limit.check(len(edges))
 
+    # Wikidata labels a property under one IRI, and states facts with another.
+    for subject, predicate, claim in [edge for edge in edges if edge[1].value.endswith("ontology#directClaim")]:
+        edges.remove((subject, predicate, claim))
+        labels[claim] = {(claim, *edge[1:]) for edge in labels.pop(subject, set())}
+    labels = {node: candidates for node, candidates in labels.items() if candidates}
     used, names, notes = {node for edge in edges for node in edge}, {}, []
     for node, candidates in labels.items():
         label = min(candidates, key=lambda edge: (_language_rank(edge[2]), _LABELS.index(edge[1].value), str(edge[2])))
@@ -116,13 +132,16 @@ def _one_language(edges: set[Edge]) -> tuple[set[Edge], int]:
     for subject, predicate, value in edges:
         if isinstance(value, ox.Literal) and (value.language or predicate.value in _LABELS):
             key = (subject, predicate if predicate.value not in _LABELS else subject)
-            choice = _language_rank(value), value.language or ""
+            choice = _language_rank(value), (value.language or "").partition("-")[0]
             chosen[key] = min(choice, chosen.get(key, choice))
 
     def is_kept(subject: Node, predicate: ox.NamedNode, value: Node) -> bool:
         if not isinstance(value, ox.Literal) or not value.language:
             return True
-        return value.language == chosen[subject, predicate if predicate.value not in _LABELS else subject][1]
+        return (
+            value.language.partition("-")[0]
+            == chosen[subject, predicate if predicate.value not in _LABELS else subject][1]
+        )
 
     kept = {edge for edge in edges if is_kept(*edge)}
     return kept, len(edges) - len(kept)
@@ -144,14 +163,14 @@ def _terms(edges: set[Edge], labels: dict[Node, str]) -> dict[Node, Term]:
         elif isinstance(node, ox.BlankNode):
             terms[node] = Term(labels.get(node, ""), blank_ids[node], "blank")
         else:
-            is_address = node in addresses and re.match(r"https?://", node.value) and "_" not in node.value
+            is_address = node in addresses and re.match(r"https?://", node.value)
             name = node.value if is_address else rdf_names.entity_name(node.value, is_class=node in classes)
             terms[node] = Term(labels.get(node) or ("an empty list" if node.value == f"{RDF}nil" else name), node.value)
 
     # Two things of one name would read as one thing.
     namesakes = collections.defaultdict(list)
     for node, term in sorted(terms.items(), key=lambda item: item[1]):
-        if term.name and term.kind != "literal" and node in subjects:
+        if term.name and term.kind != "literal" and node not in classes:
             namesakes[term.name].append(node)
     for name, nodes in namesakes.items():
         if len(nodes) > 1:
@@ -174,6 +193,15 @@ def _blank_ids(edges: Iterable[Edge], labels: dict[Node, str]) -> dict[Node, str
     def look(link: tuple[str, Node]) -> tuple[str, str]:
         return link[0], colours[link[1]] if link[1] in colours else str(link[1])
 
+    # A first colour that refinement cannot find: it tells a ring of two from a ring of three.
+    for start in around:
+        if "\0" not in colours[start]:
+            members, waiting = {start}, [start]
+            while waiting:
+                fresh = {other for _, other in around[waiting.pop()] if other in around} - members
+                members |= fresh
+                waiting += fresh
+            colours |= {node: f"{colours[node]}\0{len(members)}" for node in members}
     for _ in range(_REFINEMENTS):
         seen = {node: repr((colours[node], sorted(map(look, links)))).encode() for node, links in around.items()}
         colours = {node: hashlib.sha256(view).hexdigest() for node, view in seen.items()}

@@ -6,7 +6,7 @@ import urllib.parse
 from decimal import Decimal
 
 from murmur_jax.data import cells
-from murmur_jax.data.graph import RDF, literal_name, predicate_words
+from murmur_jax.data.graph import RDF, UNIT, literal_name, predicate_words
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 _FILE = re.compile(r"\?|\.(?:html?|php|aspx?|pdf|jpe?g|png|gif|svg|csv|json|xml|ttl|rdf|zip)$", re.I)
@@ -62,8 +62,9 @@ def typed_name(text: str, datatype: str) -> str:
         return text
     number = f"{Decimal(text):f}" if re.search(r"[eE]|^\+|^-?\.", text) else text
     number = re.sub(r"\.0*$", "", number) if "e" in text.lower() else number
-    # A datatype of a vocabulary's own is a unit, such as DBpedia's `kilometre`.
-    return number if datatype.startswith(XSD) else f"{number} {predicate_name(datatype)}"
+    # A datatype may be a unit, such as DBpedia's `kilometre`.
+    is_unit = UNIT.search(local_name(datatype)) or re.search(r"dbpedia.org/datatype/|/units?/", datatype)
+    return f"{number} {predicate_name(datatype)}" if is_unit and not datatype.startswith(XSD) else number
 
 
 def _moment(text: str) -> str:
@@ -72,4 +73,4 @@ def _moment(text: str) -> str:
     except ValueError:
         return text
     day, clock = literal_name(when.date().isoformat()), when.time().isoformat().removesuffix(":00")
-    return day if clock == "00:00" else f"{day} at {clock} {when.tzname() or ''}".strip()
+    return day if clock == "00:00" and not when.utcoffset() else f"{day} at {clock} {when.tzname() or ''}".strip()

@@ -39,7 +39,10 @@ def parse_json(text: str) -> tuple[Any, list[int] | None]:
 
 def read_json(text: str, options: ReadOptions) -> Table:
     document, lines = parse_json(text)
-    records = [dict(_flatten(record)) for record in _records(document, options.sheet)]
+    try:
+        records = [dict(_flatten(record)) for record in _records(document, options.sheet)]
+    except RecursionError:
+        raise ReadError("it is nested too deeply") from None
     header = list(dict.fromkeys(key for record in records for key in record))
     check_size(len(records), len(header))
     columns = [arrays.of(_json_text(record.get(key), options.decimal) for record in records) for key in header]
@@ -51,7 +54,13 @@ def _records(document: Any, wanted: str | int | None) -> list[dict[str, Any]]:
     """The records of the layouts that APIs and pandas write."""
     if isinstance(document, dict):
         if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-            return _records([document["columns"], *document["data"]], None)
+            records, index = _records([document["columns"], *document["data"]], None), document.get("index")
+            is_named = isinstance(index, list) and len(index) == len(records) and any(type(at) is str for at in index)
+            return (
+                [{"": name, **record} for name, record in zip(index or [], records, strict=True)]
+                if is_named
+                else records
+            )
         holders = [
             key for key, value in document.items() if value and isinstance(value, list) and isinstance(value[0], dict)
         ]
@@ -67,8 +76,14 @@ def _records(document: Any, wanted: str | int | None) -> list[dict[str, Any]]:
             if all(key.isdigit() for key in values[0]) and "0" in values[0]:  # Columns, each keyed by row.
                 return [{name: column[row] for name, column in document.items()} for row in values[0]]
             return [{"name": name, **record} for name, record in document.items()]
-        nested = [value for value in values if isinstance(value, dict)]
-        return _records(nested[0], wanted) if len(values) == len(nested) == 1 else [document]
+        # An envelope: the records are further in.
+        inner = {key: _records(value, wanted) for key, value in document.items() if isinstance(value, dict)}
+        inner = {
+            key: records for key, records in inner.items() if records[1:] and (key == wanted or wanted not in inner)
+        }
+        if len(inner) > 1:
+            raise ReadError(f"it holds several lists of records ({', '.join([*inner][:5])}); choose one with --sheet")
+        return next(iter(inner.values()), [document])
     if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
         header, *rows = document
         if all(type(name) is str for name in header) and len(set(header)) == len(header):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,11 +70,10 @@ def spread(rows: list[list[str]], top: int, left: int, bottom: int, right: int, 
     text = rows[top][left]
     if bottom - top == 1 < right - left and left == margin and sum(bool(each.strip()) for each in rows[top]) == 1:
         return True
-    # A figure that spans rows is their joint figure, and copies of it would be added up. A year is a label.
-    is_figure = text.strip(" $€£%-").replace(",", "").replace(".", "").isdigit() and not (
-        len(text) == 4 and text[0] in "12"
-    )
-    for row in rows[top : top + 1 if is_figure and left > margin else bottom]:
-        row += [""] * (right - len(row))
-        row[left:right] = [text] * (right - left)
+    # A figure that spans cells is their joint figure, and copies of it would be added up. A year is a label.
+    is_figure = re.fullmatch(r"(?!(?:19|20)\d\d$)[-$€£]*\d[\d,.]*%?", text.strip())
+    if not is_figure or left == margin:
+        for row in rows[top:bottom]:
+            row += [""] * (right - len(row))
+            row[left:right] = [text] * (right - left)
     return False

@@ -13,18 +13,20 @@ from murmur_jax.data.column import MISSING, Column
 
 _ALWAYS = re.compile(
     r"((grand|overall|career|season) totals?|sub ?-? ?totals?|totals|gesamt(summe)?|summe|insgesamt)( ?\(.*\))? ?:?|"
-    r"(overall |career )?win ?[-–] ?loss|year[- ]+end ranking|own goals?|(grand slam |career )sr|sr"
+    r"(overall |career )?win ?[-–] ?loss|year[- ]+end ranking|own goals?|(grand slam |career )sr|"
+    r"both sexes|all (ages|countries|regions|sexes|sectors|industries)"
 )
 _TOTAL = re.compile(r"total( ?\(.*\))? ?:?")
 # These also name ordinary rows, so the numbers have to bear them out.
 _IF_SUMS_AGREE = re.compile(r"(sub)?totals?\b.*|.*\b(sub)?totals?|all\b.*|overall|sum|career|combined|world")
 _IF_MEANS_AGREE = re.compile(r"(overall )?(average|mean|avg)\.?:?")
+_BY_HEADER = {"sr": "tournament", "world": "country|entity|location|area|geo"}  # Elsewhere these are ordinary.
 _TALLY = re.compile(r"(\d{1,6}) ?[a-z]{3,}s")  # "10 storms", under ten rows of them.
 _UNPLAYED = re.compile(r"bye( week)?|open date|(postponed|cancell?ed)\b.*", re.I)
 _FIRM_HEADER = re.compile(r"company|firm|brand|operator|sponsor|supplier|type|kind", re.I)
 # A quick way past the rest: every label above holds one of these.
 _ANY_LABEL = (
-    r"(?i)total|gesamt|sum|all|win|year|own|sr$|career|combined|world|average|mean|avg|^team$|^opp|^\d+ ?[a-z]+s$"
+    r"(?i)total|gesamt|sum|all|both|win|year|own|sr$|career|combined|world|average|mean|avg|^team$|^opp|^\d+ ?[a-z]+s$"
 )
 _MAX_SUSPECTS = 1000
 
@@ -43,6 +45,8 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
             if tally and column is columns[0] and int(tally[1]) == len(column.codes) - 1 and _is_lone_tally(column):
                 found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
             is_total = _ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name))
+            header = _BY_HEADER.get(label)
+            is_total = is_total or (header and re.search(header, column.header.key) and len(column.texts) > 2)
             if is_total or any(p.fullmatch(label) for p in (_TOTAL, _IF_SUMS_AGREE, _IF_MEANS_AGREE)):
                 for row in np.flatnonzero(column.codes == level).tolist():
                     if is_total:

@@ -4,8 +4,10 @@ import collections
 import dataclasses
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
+from murmur_jax.data import cells
 from murmur_jax.data.column import Column
 from murmur_jax.data.roles import MEASURES
 from murmur_jax.findings.drafting import Draft, Finding, attempt, the, things, with_change
@@ -132,13 +134,13 @@ def breadth(draft: Draft, periods: Periods, weight: float) -> Finding:
     study, column, by = draft.study, periods.after.column, draft.study.namer
     draft.require(by)
     assert by
-    changes = periods.change_by(by)
+    changes, zero = periods.change_by(by), cells.plain_text(column.kind, Decimal(0))
     size, rose, fell = (
-        len(study.run(path)) for path in (changes, *(call(s, changes, "0") for s in ("above", "below")))
+        len(study.run(path)) for path in (changes, *(call(s, changes, zero) for s in ("above", "below")))
     )
     draft.require(size >= _MIN_MOVERS, rose != fell)
     side, end, verb, noun = ("above", "top", "rose", "rise") if rose > fell else ("below", "bottom", "fell", "fall")
-    movers, everyone = draft.count(call("size", call(side, changes, "0"))), draft.count(call("size", changes))
+    movers, everyone = draft.count(call("size", call(side, changes, zero))), draft.count(call("size", changes))
     among = f"all {everyone}" if movers == everyone else f"{movers} of the {everyone}"
     with_both = " with figures for both" * (size < len(by.texts))
     text = f"{periods.span}, {the(periods.term)} {verb} for {among} {study.nouns}{with_both}"

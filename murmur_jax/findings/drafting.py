@@ -156,7 +156,13 @@ class Draft:
 
     def setting(self, rows: Node) -> str:
         """The words that open a sentence about a panel's snapshot: "in 2005, "."""
-        return "" if rows == ALL_ROWS or not self.study.clock else f"{self.when(str(rows.args[2]), self.study.clock)}, "
+        study = self.study
+        if rows == ALL_ROWS or not study.clock or not study.entity:
+            return ""
+        is_partial = len(study.run(rows)) < len(study.entity.texts)
+        return (
+            self.when(str(rows.args[2]), study.clock) + f", among the {study.nouns} listed for it" * is_partial + ", "
+        )
 
     def finish(
         self, kind: str, text: str, strength: float, columns: Iterable[Column], gist: Iterable[Hashable]

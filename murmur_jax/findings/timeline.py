@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
@@ -83,8 +84,27 @@ def _whole_years(study: Study, years: Column) -> tuple[Column, int, int] | None:
     for part in (c for c in study.table.columns if c is not years and c.header.key in PERIODS | {"week"}):
         pairs = np.unique(years.codes.astype(np.int64) * (len(part.texts) + 1) + part.codes + 1)
         parts = np.bincount(pairs // (len(part.texts) + 1))
-        start, end = max(start, int(parts[0] < parts.max())), min(end, len(parts) - 1 - int(parts[-1] < parts.max()))
+        full = {"month": 12, "quarter": 4}.get(part.header.key, parts.max())
+        start, end = max(start, int(parts[0] < full)), min(end, len(parts) - 1 - int(parts[-1] < full))
     return (years, start, end) if start < end else None
+
+
+def _thin_periods(study: Study, by: Column, column: Column | None, rows: Node) -> NDArray[np.bool_]:
+    """[periods] whether one lacks rows or figures that the others have, so that its total or mean would mislead."""
+    assert study.clock
+    kept = study.run(rows)
+    kept = kept if column is None or column.is_all_ordered else kept[column.at(kept) >= 0]
+    sizes = by.count_levels(by.at(kept))
+    usual = np.median(sizes)
+    is_laid_out = study.clock.is_key or study.entity or np.mean(sizes == usual) > 0.6  # Not a count of events.
+    if is_laid_out and study.clock.period != "time":
+        return sizes < (0.85 if by is not study.clock else 0.95) * usual
+    if by is study.clock:
+        return np.zeros(len(sizes), bool)
+    months = study.table.column(f"month of {study.clock.name}")
+    active = np.unique(months.at(kept), return_index=True)[1]
+    coverage = by.count_levels(by.at(kept)[active])
+    return coverage < 0.75 * coverage.max()
 
 
 def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gathered: bool = True) -> Timeline:
@@ -121,6 +141,11 @@ def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gath
         draft.require(aggregate != "median" or sizes.rough.min() >= _MIN_FOR_MEDIAN)
         if aggregate == "avg":
             draft.over(rows, column)
+    if sizes.rough.max() > 1:
+        is_thin = _thin_periods(study, by, column, rows)
+        while start < end and (is_thin[start] or is_thin[end]):
+            start, end = start + int(is_thin[start]), end - int(is_thin[end])
+        draft.require(start < end, not is_thin[start:end].any())
     if (start, end) != (0, len(by.texts) - 1):
         path = call("between", path, by.literal(start), by.literal(end))
     draft.require(len(series := study.run(path)) > 1)

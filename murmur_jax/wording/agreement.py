@@ -36,6 +36,8 @@ _CLASSES = {
     "doubt": r"may|might|perhaps|probably|possibly|allegedly|reportedly|supposedly|would|should|will",
     "cause": r"because|therefore|thus|hence|due to|thanks to|despite",
     "the past": r"former(?:ly)?|previous(?:ly)?|used to|once",
+    "sign": r"minus|negative|bce?",
+    "suffix": r"junior|senior|jr|sr",
     "missing values": r"missing",
     "a man": r"he|him|his|himself",  # A name does not tell its bearer's gender.
     "a woman": r"she|her|hers|herself",
@@ -43,7 +45,7 @@ _CLASSES = {
     **{way: way.replace("-", "[ -]?") for way in ("north-east", "north-west", "south-east", "south-west")},
     **{way: way for way in ("north", "south", "east", "west", "half", "twice")},
     **{word: f"{word}|{rank}(?:st|nd|rd|th)" for rank, word in enumerate(english.ORDINALS) if rank},
-    **{word: f"{word}|{count}" for count, word in enumerate(english.CARDINALS[:21]) if count != 1},
+    **{word: f"{word}|{count}" for count, word in enumerate(english.CARDINALS) if count != 1 and "-" not in word},
     **{unit: f"{unit}s?" for unit in ("hundred", "thousand", "million", "billion", "dozen", "mile", "minute", "hour")},
     "kilometres": r"kilomet(?:re|er)s?|km",
     "metres": r"met(?:re|er)s?|m",
@@ -56,6 +58,9 @@ _OPENERS = verbs.PREPOSITIONS | frozenset(
     """a an the it its they their this that these those there one another other both also additionally however
     people born located found based part while when where although and with""".split()
 )
+_PARTICIPIAL = re.compile(
+    rf"[A-Z][a-z]+(?:ed|en) (?:{'|'.join(sorted(verbs.PREPOSITIONS))}) "
+)  # "Founded in", not "Alfred is".
 _FUNCTION_WORDS = (
     _OPENERS | verbs.AUXILIARIES | set("has have be been being which who whose or but so x s whilst plus too".split())
 )
@@ -97,7 +102,7 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
     if differing := sorted(logical_words(said) ^ logical_words(meant)):
         return f"differs in {differing[0]}"
 
-    if re.search(rf"{_NAME}\.?{_NAME}", said):
+    if re.search(rf"{_NAME}[.-]?{_NAME}|{_NAME}-(?!based|born)[a-z]", said):
         return "runs two names together"
     known = set(_tokens(meant.lower()))
     said, meant = _CLASS.sub("x", said), _CLASS.sub("x", meant)
@@ -105,7 +110,7 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
         return f"omits {lost[0]}"
     for sentence in re.split(r"(?<=[.!?]) ", said):
         for at, token in enumerate(_tokens(sentence)):
-            is_opener = not at and (token.lower() in _OPENERS or verbs.is_participle(token.lower()))
+            is_opener = not at and (token.lower() in _OPENERS or bool(_PARTICIPIAL.match(sentence)))
             if not (re.fullmatch(rf"[a-z]+|[{_NAME}{_NUMBER}.,;:'’()-]", token) or token.lower() in known or is_opener):
                 return f"adds {token}"
     return next((f"adds {noun}" for noun in _nouns(said) if is_new(noun, source)), _other_relation(said, meant))

@@ -12,9 +12,10 @@ from murmur_jax.wording.english import with_article
 
 _NUMBER = re.compile(r"(-?)((?!0\d)\d{1,3}(?:,\d{3})+|(?!0\d)\d+)(?:\.(\d+))?")
 _DATE = re.compile(rf"(\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})")
-_QUALIFIED = re.compile(r"(.+?)(?: \(([^()]+)\)|, ([^,]+)| (language|people|music))")
+_QUALIFIED = re.compile(r"(.+?)(?: \(([^()]+)\)|, ([^,]+)| (language|music))")
 # Marks that a writer may add to a name or leave out. Any other, as in "C++" or "<5", is part of it.
 _LOOSE = r"\s.,'’‘\"“”()\-–—:;/!?_"
+_UNSIGNED = r"(?<![^\w]-)(?<!^-)(?<!\d[.,])(?<![^\w]\.)"  # No minus sign or decimal point stands before it.
 _UNMARKED = str.maketrans("øłđðıħ–—−’‘“”", "olddih---''\"\"")
 
 
@@ -52,12 +53,7 @@ def unaccented(text: str) -> str:
 def _number_pattern(sign: str, whole: str, fraction: str | None) -> str:
     digits = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",?", whole.replace(",", ""))
     kept = (fraction or "").rstrip("0")
-    return (
-        (sign or r"(?<![\s(]-)(?<!^-)")
-        + r"(?<!\d[.,])(?<![\s(]\.)"
-        + digits
-        + (rf"\.{kept}0*" if kept else r"(?:\.0+)?")
-    )
+    return (sign or _UNSIGNED) + digits + (rf"\.{kept}0*" if kept else r"(?:\.0+)?")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -71,7 +67,8 @@ def _pattern(name: str) -> re.Pattern[str]:
     elif number := _NUMBER.fullmatch(figure):
         body = _number_pattern(*number.groups()) + (rf"[{_LOOSE}]{{0,3}}{_words_pattern(unit)}" if unit else "")
     else:
-        body = _words_pattern(plain) + ("(?:e?s)?" if re.fullmatch(r"[A-Z][a-z ]+[a-z]", plain) else "")
+        body = _UNSIGNED * is_figure(plain) * (plain[0] != "-") + _words_pattern(plain)
+        body += "(?:e?s)?" if re.fullmatch(r"[A-Z][a-z ]+[a-z]", plain) else ""
     return re.compile(rf"(?<![^\W_])(?:{body})(?![^\W_])(?!(?<=\d)[.,]\d)", re.I)
 
 

@@ -35,6 +35,11 @@ _REPHRASED = {
     "population total": "total population",
     "area total": "total area",
     "alt label": "is also called",
+    "said to be the same as": "is said to be the same as",
+    "in scheme": "is in the scheme",
+    "on property": "is on the property",
+    "some values from": "takes some values from",
+    "all values from": "takes all values from",
     "broader": "broader concept",
     "narrower": "narrower concept",
 }
@@ -51,7 +56,12 @@ def word_relation(subject: str, predicate: str, objects: Sequence[str], *, is_pa
     """
     predicate = _REPHRASED.get(predicate, predicate)
     subject, value = with_the(subject), english.join([with_the(name) for name in objects])
-    if value.lower() in ("true", "false") and (claim := _yes_or_no(predicate, value.lower() == "true")):
+    is_a_text = re.search(r"name|title|label|called|value|answer", predicate)
+    if (
+        value.lower() in ("true", "false")
+        and not is_a_text
+        and (claim := _yes_or_no(predicate, value.lower() == "true"))
+    ):
         return f"{subject} {claim}"
     if predicate == IS_A:
         return f"{subject} is {english.join([english.with_article(name) for name in objects])}"
@@ -91,7 +101,8 @@ def _yes_or_no(predicate: str, holds: bool) -> str | None:
     if first in verbs.AUXILIARIES and rest:
         return f"{first} {no}{rest}"
     if first == "has" and rest:
-        return f"has {'' if holds else 'no '}{rest}"
+        is_perfect = rest.split()[0] == "been" or verbs.is_participle(rest.split()[0])
+        return f"has {no if is_perfect else no.replace('not', 'no')}{rest}"
     return f"is {no}{first}" if not rest and (verbs.is_participle(first) or verbs.is_adjective(first)) else None
 
 
