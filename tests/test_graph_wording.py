@@ -89,6 +89,12 @@ def test_logical_words_must_agree(source, text, is_admitted):
     assert (gate.rule_fault(text, Gist((source,), ("9",))) is None) == is_admitted
 
 
+def test_a_subject_is_not_given_its_objects_role():
+    gist = gist_of("Kew | event | Apple Day")
+    assert gate.rule_fault("Apple Day is an event at Kew.", gist) is None
+    assert gate.rule_fault("Kew was an event on Apple Day.", gist) == "makes the subject the event"
+
+
 def test_the_least_likely_answer_decides():
     assert gate.verdict([0.99, 0.99, 0.99, 0.99], MILL).fault is None
     assert "1874" in gate.verdict([0.99, 0.01, 0.99, 0.99], MILL).fault

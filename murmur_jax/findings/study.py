@@ -120,7 +120,7 @@ class Study:
 
         def is_grouping(column: Column) -> bool:
             filled, size = column.counts.sum(), len(column.texts)
-            if column.kind is not Kind.TEXT or filled < 0.9 * len(self.table) or filled < 2 * size:
+            if column.kind is not Kind.TEXT or filled < 0.9 * len(self.table) or filled < 2.5 * size:
                 return False
             if column.header.key in PERIODS and len(self.table) < LONG_TABLE:
                 return False

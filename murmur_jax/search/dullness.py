@@ -65,6 +65,7 @@ def _flaws(state: State) -> Iterator[object]:
     )  # Over every year of a panel.
     if len(scope.table) > LONG_TABLE and genre in (Genre.MAJORITY, Genre.COUNT) and column:
         yield column.kind is Kind.NUMBER  # A bound or a code, where a median or a name would tell more.
+        yield bool(re.fullmatch(r"[A-Z]{1,3}", column.literal(int(column.counts.argmax()))))  # "EU" may be any code.
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
         yield state.filters[-1].column in profile.descriptors

@@ -13,6 +13,8 @@ THRESHOLD = 0.85  # Reversed and misplaced facts often score between a half and 
 # The entailment model reads these in place of the real names. So it cannot excuse "Paris is the capital" by what
 # it knows of France, a name in any script is one token, and graphs of one shape share their questions.
 ALIASES = "Baker Clark Davis Evans Foster Grant Hayes Irving Jordan Kelly Logan Morgan Nelson Owen Parker Quinn".split()
+# "X is a partner of Y" and "X is a type of Y" are the right way round.
+_MUTUAL = re.compile(r"partner|spouse|sibling|friend|relative|neighbou?r|type|kind|class|genre|style|format|course")
 
 
 class Verdict(NamedTuple):
@@ -26,7 +28,20 @@ def rule_fault(text: str, gist: Gist) -> str | None:
         return "is empty"
     if len(gist.names) > len(ALIASES):
         return "holds too many names to check"
-    return disagreement(text, gist.text, gist.names) or repetition(text, gist.text, gist.names)
+    return disagreement(text, gist.text, gist.names) or repetition(text, gist.text, gist.names) or _reversal(text, gist)
+
+
+def _reversal(text: str, gist: Gist) -> str | None:
+    """ "The event of X is Y" makes Y the event, so a text may not say that X is one."""
+    said, source = with_aliases(text, gist.names, is_whole=True), with_aliases(gist.text, gist.names)
+    for noun, subject in re.findall(r"\bThe (?:[a-z]+ )*?([a-z]+?)s? of ([A-Z]\w+) (?:is|are|include)\b", source):
+        is_one_too = _MUTUAL.fullmatch(noun) or re.search(
+            rf"{noun}s? of \w+ (?:is|are|include) [^.]*\b{subject}\b", source
+        )
+        claim = rf"(?:^|\. |, |\band ){subject}(?:,? wh\w+)? (?:is|was|are|were) (?:an?|the) (?:[a-z]+ )?{noun}\b"
+        if not is_one_too and re.search(claim, said):
+            return f"makes the subject the {noun}"
+    return None
 
 
 def alias(name: str, index: int) -> str:

@@ -102,7 +102,7 @@ class Term:
         return Predicate("had", f"{value} as the {self.noun}", f"the {self.noun} {self.was} {value}")
 
     def _some(self, phrase: str) -> str:
-        is_bare = lexicon.MASS.fullmatch(self.head) or is_plural(self.head)
+        is_bare = lexicon.MASS.fullmatch(self.head) or is_plural(parse_header(self.label).head)
         return phrase if is_bare and self.noun == self.label else english.with_article(phrase)
 
 
