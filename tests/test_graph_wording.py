@@ -95,6 +95,10 @@ def test_a_subject_is_not_given_its_objects_role():
     assert gate.rule_fault("Kew was an event on Apple Day.", gist) == "makes the subject the event"
 
 
+def test_a_predicates_word_may_change_its_form():
+    assert gate.rule_fault("Kew opened in 1759.", gist_of("Kew | opening year | 1759")) is None
+
+
 def test_the_least_likely_answer_decides():
     assert gate.verdict([0.99, 0.99, 0.99, 0.99], MILL).fault is None
     assert "1874" in gate.verdict([0.99, 0.01, 0.99, 0.99], MILL).fault

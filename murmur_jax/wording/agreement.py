@@ -143,7 +143,7 @@ def repetition(text: str, source: str, names: Sequence[str]) -> str | None:
 
 def is_new(word: str, source: str) -> bool:
     """Whether a word has a meaning of its own, and the source holds no form of it."""
-    stem = word[: max(3, min(len(word) - 2, 5))]
+    stem = re.sub(r"(?<=\w{4})ing$", "", word)[: max(3, min(len(word) - 2, 5))]
     return word not in _NEUTRAL and word not in _FUNCTION_WORDS and stem not in unaccented(source).lower()
 
 

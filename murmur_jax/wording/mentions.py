@@ -161,7 +161,7 @@ def respell(text: str, names: Sequence[str]) -> str:
         opens_sentence = wanted.islower() and re.search(r"(?:^|\. )$", text[: mention.start])
         return written if is_common or (opens_sentence and written == wanted.capitalize()) else wanted
 
-    text = replace_mentions(text, find_mentions(text, names), spelling)
+    text = re.sub(r"(?<!\.)\.\.$", ".", replace_mentions(text, find_mentions(text, names), spelling))
     return re.sub(r"\ban? ([^\W_]\S*)", lambda found: found[0] if is_in_name(found) else with_article(found[1]), text)
 
 
