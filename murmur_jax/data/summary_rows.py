@@ -46,7 +46,7 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
                 found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
             is_total = _ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name))
             header = _BY_HEADER.get(label)
-            is_total = is_total or (header and re.search(header, column.header.key) and len(column.texts) > 2)
+            is_total = is_total or bool(header and re.search(header, column.header.key) and len(column.texts) > 2)
             if is_total or any(p.fullmatch(label) for p in (_TOTAL, _IF_SUMS_AGREE, _IF_MEANS_AGREE)):
                 for row in np.flatnonzero(column.codes == level).tolist():
                     if is_total:
