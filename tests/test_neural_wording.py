@@ -110,10 +110,11 @@ def test_entailment_is_pure_and_reads_the_models_own_labels():
 
 
 def test_the_shipped_modules_fuse_a_graph_whatever_its_order_and_company():
-    alone = murmur_jax.describe(INN)
+    inn = [*INN[:2], ("Ely", "country", "England")]
+    alone = murmur_jax.describe(inn)
     assert [(each.wording, len(each.triples)) for each in alone.statements] == [("tuned", 3)]
-    assert len(alone.text) < len(murmur_jax.describe(INN, wording="exact").text)
-    graphs = [random.Random(seed).sample(INN, 3) for seed in range(3)] + [[("東京タワー", "architect", "Naitō Tachū")]]
+    assert len(alone.text) < len(murmur_jax.describe(inn, wording="exact").text)
+    graphs = [random.Random(seed).sample(inn, 3) for seed in range(3)] + [[("東京タワー", "architect", "Naitō Tachū")]]
     *shuffled, foreign = murmur_jax.describe_many(graphs)
     assert all(each.to_json() == alone.to_json() for each in shuffled)
     assert foreign.statements[0].wording == "tuned" and "東京タワー" in foreign.text and "Naitō Tachū" in foreign.text
