@@ -36,6 +36,7 @@ def turtle(write):
             '\ufeff<e:Weir%20Mill> <http://e/x#openingYear> "1874" .\n<e:Weir%20Mill> <e:river> <e:Lode> .',
         ),
         ("a.jsonld", '{"@context": "https://schema.org", "name": "Weir Mill", "openingYear": 1874, "river": "Lode"}'),
+        ("a.txt", '```text\nWeir Mill | "opening year" | 1874|\nWeir Mill | river | Lode |\n```'),
         ("a.json", '{"@id": "Weir Mill", "opening year": 1874, "river": {"@id": "Lode"}}'),
         (
             "a.rdf",

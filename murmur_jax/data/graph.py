@@ -61,7 +61,7 @@ class Graph:
             if not isinstance(triple, tuple | list) or len(triple) != 3:
                 raise ReadError(f"a triple is a subject, a predicate and an object, not {triple!r}")
             subject, predicate, value = ("" if part is None else str(part).strip() for part in triple)
-            parts = plain_term(subject), Term(predicate_words(predicate), predicate), plain_term(value)
+            parts = plain_term(subject), Term(predicate_words(predicate.strip('" ')), predicate), plain_term(value)
             if not all(part.name for part in parts):
                 raise ReadError(f"a part of the triple {tuple(triple)!r} is empty")
             keys = parts[0].name, f"| {parts[1].name}", parts[2].name

@@ -15,13 +15,13 @@ _AMBIGUOUS = (
 def _fields(line: str) -> list[str]:
     """A bar with no spaces around it may be part of a name, when the others have them."""
     line = line.strip()
-    line = line[1:-1] if line.startswith("|") and line.endswith("|") else line
+    line = line.removeprefix("|").removesuffix("|") if line.endswith("|") else line
     spaced = re.split(r"\s\|\s", line)
     return [field.strip() for field in (spaced if len(spaced) == 3 else line.split("|"))]
 
 
 def _is_content(line: str) -> bool:
-    return bool(line.strip(" \t|:-")) and not (line.lstrip().startswith("#") and line.count("|") != 2)
+    return bool(line.strip(" \t|:-")) and not (line.lstrip().startswith(("#", "```")) and line.count("|") != 2)
 
 
 def looks_like_triples(text: str) -> bool:
