@@ -66,7 +66,8 @@ def test_training_learns_and_its_adapter_describes_tables(tmp_path):
     assert metrics["accuracy"] > 0.85
     assert metrics["top_1"] > 0.8 > 0.5 > metrics["random_top_1"]
     table = table_of("Club,Price,Points\nAsh,$2.50,1\nBay,$1.20,6\nCove,$9.10,3")
-    assert str(murmur_jax.describe(table, 1, adapter=tmp_path / "adapter")) == "Bay had the most points (6)."
+    description = murmur_jax.describe(table, 1, adapter=tmp_path / "adapter")
+    assert str(description) == "Bay had the most points (6), three more than Cove."
     soundness = evaluate("soundness", str(tmp_path / "adapter"), "valid", None)
     assert (
         soundness["sentences"]
