@@ -4,7 +4,9 @@ import operator
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
+
+from murmur_jax.errors import ModelError
 
 _OPEN_GROUPS = 16
 
@@ -20,6 +22,17 @@ def pad_rows(rows: Sequence[Sequence[int]], count: int, width: int) -> Int[np.nd
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row[:width]
     return padded
+
+
+def pad_and_mask(
+    rows: Sequence[Sequence[int]], buckets: Sequence[int]
+) -> tuple[Int[np.ndarray, "rows width"], Bool[np.ndarray, "rows width"]]:
+    """Pads rows of tokens to the bucket of the longest. None is cut, since that would change its score."""
+    lengths = np.array([len(row) for row in rows], np.int64)
+    if (longest := int(lengths.max(initial=0))) > buckets[-1]:
+        raise ModelError(f"an input has {longest} tokens, and the limit is {buckets[-1]}")
+    width = bucket(longest, buckets)
+    return pad_rows(rows, len(rows), width), np.arange(width) < lengths[:, None]
 
 
 def pack(sizes: Sequence[Sequence[int]], capacity: Sequence[int]) -> list[list[int]]:

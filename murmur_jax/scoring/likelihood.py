@@ -10,10 +10,9 @@ import optax
 import tokenizers
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.errors import ModelError
 from murmur_jax.models import hub, t5
 from murmur_jax.models.llama import LLAMA, Llama
-from murmur_jax.runtime.shapes import bucket, pad_rows
+from murmur_jax.runtime.shapes import pad_and_mask
 
 _LENGTHS = (16, 32, 64, 128, 256, 512, 1024, 2048)
 
@@ -51,16 +50,8 @@ class LanguageModel(NamedTuple):
         # A decoder needs one token to predict the first from.
         before = [self.tokenizer.encode(prompt).ids or [self.ends[0]] for prompt in prompts or [""] * len(texts)]
         after = [self.tokenizer.encode(text, add_special_tokens=is_t5).ids for text in texts]
-        prompt, prompt_mask = _padded([row[::-1] for row in before])
-        return TextBatch(prompt[:, ::-1], prompt_mask[:, ::-1], *_padded(after))
-
-
-def _padded(rows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-    lengths = np.array([len(row) for row in rows])
-    if lengths.max() > _LENGTHS[-1]:
-        raise ModelError(f"a text has {lengths.max()} tokens, and the limit is {_LENGTHS[-1]}")
-    width = bucket(lengths.max(), _LENGTHS)
-    return pad_rows(rows, len(rows), width), np.arange(width) < lengths[:, None]
+        prompt, prompt_mask = pad_and_mask([row[::-1] for row in before], _LENGTHS)
+        return TextBatch(prompt[:, ::-1], prompt_mask[:, ::-1], *pad_and_mask(after, _LENGTHS))
 
 
 def load_language_model(model: str | os.PathLike[str]) -> LanguageModel:

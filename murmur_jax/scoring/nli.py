@@ -14,7 +14,7 @@ from murmur_jax.errors import ModelError
 from murmur_jax.models import hub
 from murmur_jax.models.deberta import DEBERTA, Deberta
 from murmur_jax.models.weights import Weights
-from murmur_jax.runtime.shapes import bucket, pad_rows
+from murmur_jax.runtime.shapes import pad_and_mask
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 LENGTHS = (24, 40, 64, 96, 144, 256, 512)
@@ -51,11 +51,7 @@ class Entailment(NamedTuple):
 
 
 def padded(rows: Sequence[Sequence[int]]) -> PairBatch:
-    longest = max(map(len, rows), default=0)
-    if longest > LENGTHS[-1]:  # A hypothesis cut short would be easier to entail.
-        raise ModelError(f"a pair of texts has {longest} tokens, and the limit is {LENGTHS[-1]}")
-    tokens = pad_rows(rows, len(rows), bucket(longest, LENGTHS))
-    return PairBatch(tokens, np.arange(tokens.shape[1]) < np.array([len(row) for row in rows])[:, None])
+    return PairBatch(*pad_and_mask(rows, LENGTHS))
 
 
 def load_entailment(model: str | os.PathLike[str] = DEFAULT_MODEL, adapter: Weights | None = None) -> Entailment:
