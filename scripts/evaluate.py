@@ -1,28 +1,42 @@
 """Evaluates a system on a task. The last line printed is the metrics, as JSON."""
 
 import argparse
+import dataclasses
 import json
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
-from tasks.evaluation import EVALUATIONS, evaluate
+from tasks import catalogue, evaluation, systems
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=EVALUATIONS)
-    parser.add_argument(
-        "--system",
-        default="murmur",
-        help="'murmur' as shipped, a saliency adapter's folder, or a file like those in configs/systems",
-    )
-    parser.add_argument("--split", default="valid")
-    parser.add_argument("--limit", type=int, help="use only the first N tables, or a fixed sample of N graphs")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="overrides a system's setting")
-    parser.add_argument("--out", type=Path, help="gets the texts, as JSON Lines")
+    add, tasks = parser.add_argument, ", ".join(dict.fromkeys([*catalogue.TASKS, *evaluation.DIAGNOSTICS]))
+    add("task", help=f"{tasks}; or the TOML file of your own task, or of a sweep")
+    add("--system", default="murmur", help=f"{', '.join(systems.names())}; a TOML file; or a folder of trained weights")
+    add("--split", help="train, validation (the default) or test")
+    add("--limit", type=int, metavar="N", help="a fixed sample of N inputs; for saliency and soundness, the first N")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="overrides a system's setting")
+    add("--out", type=Path, help="keeps the outputs as JSON Lines, and resumes from them; for a sweep, a folder")
+    add("--predictions", type=Path, metavar="FILE", help="scores outputs that were made elsewhere")
+    add("--against", type=Path, metavar="FILE", help="another system's outputs, for a paired bootstrap")
+    add("--metrics", nargs="+", default=(), metavar="NAME", help="in place of the task's own")
+    add("--shuffle-inputs", action="store_true", help="gives each example the output for another's input")
     args = parser.parse_args()
     with exit_on_error("evaluate"):
-        print(json.dumps(evaluate(args.task, args.system, args.split, args.limit, args.set, args.out)))
+        if sweep := evaluation.read_sweep(args.task):
+            sweep = dataclasses.replace(sweep, split=args.split or sweep.split, limit=args.limit or sweep.limit)
+            for result in evaluation.run_sweep(sweep, args.set, args.out, args.metrics):
+                print(json.dumps(result), flush=True)
+            return
+        result = evaluation.evaluate(
+            *(args.task, args.system, args.split or "valid", args.limit, args.set, args.out),
+            made_elsewhere=args.predictions,
+            against=args.against,
+            metrics=args.metrics,
+            shuffles_inputs=args.shuffle_inputs,
+        )
+        print(json.dumps(result))
 
 
 if __name__ == "__main__":

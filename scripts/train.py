@@ -4,16 +4,20 @@ import argparse
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
-from tasks.training import run_training
+from murmur_jax.runtime import hosts
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", type=Path)
-    parser.add_argument("--workdir", type=Path, required=True, help="gets metrics.jsonl, checkpoints/ and adapter/")
+    parser.add_argument("--workdir", type=hosts.shared_folder, required=True, help="gets metrics, checkpoints, weights")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="overrides a setting")
+    hosts.add_arguments(parser)
     args = parser.parse_args()
     with exit_on_error("train"):
+        hosts.join(args, needs_coordinator=True)
+        from tasks.training import run_training  # Nothing may touch a device before the hosts have met.
+
         run_training(args.config, args.workdir, args.set)
 
 

@@ -21,7 +21,7 @@ from murmur_jax.scoring.cross_encoder import PairPacker
 from murmur_jax.scoring.loading import load_saliency
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.service import SaliencyService
-from tasks import sources
+from tasks import catalogue
 
 _REPEATS = 3
 _PEER_CANDIDATES = {"cpu": 192, "gpu": 16_384}  # The peer scores a random sample, or it would take hours.
@@ -131,7 +131,7 @@ def run_benchmark(name: str, files: Sequence[Path], adapter: str | None = None, 
     if name not in BENCHMARKS:
         raise ConfigError(f"no benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
     if os.environ.get("MURMUR_DATA_DIR"):
-        tables = [table.read() for table in sources.logicnlg("test")[:limit]]
+        tables = [each.table() for each in catalogue.load("logicnlg", "test")[:limit]]
     else:
         tables = [each for each in map(murmur_jax.read, files) if isinstance(each, Table)]
     return BENCHMARKS[name](tables, adapter)

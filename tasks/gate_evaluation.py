@@ -11,9 +11,9 @@ from murmur_jax.search.scheduler import run_searches
 from murmur_jax.wording import gate
 from murmur_jax.wording.gist import Disguise, Gist
 from murmur_jax.wording.mentions import find_mentions, replace_mentions
-from tasks import sources, wording_data
+from murmur_jax.wording.service import WordingService
+from tasks import catalogue, wording_data
 from tasks.gate_frames import Relation
-from tasks.graph_evaluation import GraphSystem
 
 # None of these is among the claims that the gate was trained to refuse.
 _CLAIMS = ("went bankrupt", "is protected by law", "appears on television", "is hard to reach", "burned down")
@@ -54,11 +54,11 @@ def corruptions(example: wording_data.Example, rng: random.Random) -> Iterator[T
         yield Trial("dropped_fact", rest.text, gist)
 
 
-def evaluate_gate(system: GraphSystem, split: str, limit: int | None) -> tuple[dict[str, float], list[dict]]:
+def evaluate_gate(service: WordingService, split: str, limit: int | None) -> tuple[dict[str, float], list[dict]]:
     """The percentage of each kind that is refused, and the trials that were judged wrongly."""
     rng = random.Random(0)
     groups: Sequence[Sequence[wording_data.Example]] = (
-        wording_data.graph_examples(sources.webnlg(split)),
+        wording_data.graph_examples(catalogue.load("webnlg", split)),
         [each for each in wording_data.path_examples("valid") if re.search("|".join(_STRICTNESS), each.text)],
     )
     examples = [each for group in groups for each in rng.sample(group, min(len(group), limit or len(group)))]
@@ -68,7 +68,6 @@ def evaluate_gate(system: GraphSystem, split: str, limit: int | None) -> tuple[d
         fault = gate.rule_fault(trial.text, trial.gist)
         return fault or gate.verdict((yield tuple(gate.questions(trial.text, trial.gist))), trial.gist).fault
 
-    service = system.service()
     refused, misjudged = collections.defaultdict(list), []
     for trial, fault in zip(trials, run_searches(map(judge, trials), service.submit, service.group_size), strict=True):
         for kind in (trial.kind, *["corrupted"] * (trial.kind != "faithful")):

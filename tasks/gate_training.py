@@ -18,8 +18,8 @@ from murmur_jax.models.deberta import DEBERTA
 from murmur_jax.models.weights import Weights, with_weights
 from murmur_jax.scoring import nli
 from murmur_jax.training.config import TrainConfig
-from murmur_jax.training.loop import Job
-from tasks import gate_data, gate_frames, sources, wording_data
+from murmur_jax.training.step import Job, take_rows
+from tasks import catalogue, gate_data, gate_frames, wording_data
 
 _POOL = 32  # Batches that are made together and sorted by length.
 _VALIDATION_BATCHES = 16
@@ -29,7 +29,7 @@ _MAX_TOKENS = 96
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class GateConfig(TrainConfig):
     base: str = nli.DEFAULT_MODEL
-    lora_rank: int = 16
+    lora_rank: int = 16  # 0 trains every weight of the layers.
     table_share: float = 0.08  # Of the questions, those about Logic2Text's sentences.
     start_from: str = ""  # The folder of an adapter to go on training.
     webnlg_share: float = 0.0  # Those about WebNLG's texts. Any at all bind the adapter to WebNLG's licence.
@@ -46,7 +46,7 @@ def gate_job(config: GateConfig) -> Job:
     scorer, label = nli.Entailment(abstract, hub.read_tokenizer(folder)), nli.entailment_label(abstract)
     training = [gate_frames.common_relations(), gate_frames.rel2text_relations("train")]
     paths = list(wording_data.path_examples("train")) if config.table_share else []
-    texts = wording_data.graph_examples(sources.webnlg("train")) if config.webnlg_share else []
+    texts = wording_data.graph_examples(catalogue.load("webnlg", "train")) if config.webnlg_share else []
 
     def batches(pools: Sequence[Sequence[gate_frames.Relation]], count: int, seed: str) -> list[Questions]:
         rng, rows = random.Random(seed), list[tuple[int, list[int], bool]]()
@@ -75,23 +75,22 @@ def gate_job(config: GateConfig) -> Job:
         logits = with_weights(abstract, weights)(*map(jnp.asarray, pairs))
         return logits[:, label] - jax.nn.logsumexp(jnp.delete(logits, label, axis=1), axis=1)
 
-    validation = batches([gate_frames.rel2text_relations("dev")], _VALIDATION_BATCHES, "validation")
-    jitted = jax.jit(log_odds)
-
-    def evaluate(weights: Weights) -> dict[str, float]:
-        return {"valid_accuracy": float(np.mean([(jitted(weights, b.pairs) > 0) == b.holds for b in validation]))}
-
     base = DEBERTA.read_weights(folder)
-    layers = {name: array for name, array in base.items() if name.startswith(("layers/", "pooler/"))}
+    if config.start_from:
+        adapter = adapters.load_adapter(Path(config.start_from), role="gate")[0]
+    else:
+        layers = {name: array for name, array in base.items() if name.startswith(("layers/", "pooler/"))}
+        adapter = adapters.trainable(layers, config.lora_rank, config.seed)[1]
+
+    def loss(weights: Weights, batch: Questions, _: jax.Array) -> Float[Array, ""]:
+        return optax.sigmoid_binary_cross_entropy(log_odds(weights, batch.pairs), batch.holds).mean()
+
     return Job(
-        frozen=base,
-        adapter=adapters.load_adapter(Path(config.start_from), role="gate")[0]
-        if config.start_from
-        else adapters.init_lora(layers, config.lora_rank, jax.random.key(config.seed)),
-        loss=lambda weights, batch: optax.sigmoid_binary_cross_entropy(
-            log_odds(weights, batch.pairs), batch.holds
-        ).mean(),
-        batch=lambda step: pool(step // _POOL)[step % _POOL],
-        evaluate=evaluate,
+        *adapters.resumed(base, adapter),
+        loss=loss,
+        batch=lambda step, rows: take_rows(pool(step // _POOL)[step % _POOL], rows),
         settings={"role": "gate", "base": config.base},
+        validation=batches([gate_frames.rel2text_relations("validation")], _VALIDATION_BATCHES, "validation"),
+        measure=lambda weights, batch: {"valid_accuracy": ((log_odds(weights, batch.pairs) > 0) == batch.holds).mean()},
+        selects_by="valid_accuracy",
     )

@@ -1,7 +1,7 @@
 """The saliency scorer's examples: each gold step beside its perturbations and the search's own candidates."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from murmur_jax.logic import grammar
@@ -10,7 +10,7 @@ from murmur_jax.logic.syntax import parse
 from murmur_jax.scoring.requests import Branch, Request
 from murmur_jax.search.table_view import Viewer
 from tasks import gold_paths
-from tasks.sources import GoldTable
+from tasks.examples import Example as Form
 
 MAX_STEPS = 8
 
@@ -49,10 +49,11 @@ class Example(NamedTuple):
         return Request(self.viewer.table, tuple(branches))
 
 
-def examples(gold: GoldTable, *, view: str, perturbations: int, seed: int = 0) -> Iterator[Example]:
-    start = State.start(gold.table.read())
-    viewer, rng = Viewer(start.scope, view), random.Random(f"{seed} {gold.table.id}")
-    forms = [parse(form) for form in gold.forms]
+def examples(gold: Sequence[Form], *, view: str, perturbations: int, seed: int = 0) -> Iterator[Example]:
+    """For the forms of one table."""
+    start = State.start(gold[0].table())
+    viewer, rng = Viewer(start.scope, view), random.Random(f"{seed} {gold[0].id}")
+    forms = [parse(form.path) for form in gold]
     chains = [gold_paths.strict_chain(form, start) for form in forms]
     modules = [gold_paths.every_step(form, start) for form in forms]
     written = [step for chain, steps in zip(chains, modules, strict=True) for step in (*chain.steps, *steps)]

@@ -6,7 +6,7 @@ import numpy as np
 from tqdm import tqdm
 
 from murmur_jax.scoring.service import SaliencyService
-from tasks import sources
+from tasks import catalogue
 from tasks.saliency_data import examples
 
 _TOP = (1, 5, 20)
@@ -19,7 +19,7 @@ def evaluate_saliency(service: SaliencyService, split: str, limit: int | None = 
     searched: list[bool] = []
     true_only: list[bool] = []
     ranks: list[tuple[int, int]] = []  # The gold step's rank, and the number of candidates.
-    for table in tqdm(sources.logic2text(split)[:limit], unit="table", disable=None):
+    for table in tqdm(catalogue.forms_by_table(split)[:limit], unit="table", disable=None):
         # The seed is not training's, so these perturbations are not those that its curves show.
         found = list(examples(table, view=service.spec.view, perturbations=1, seed=-1))
         for example, logits in zip(found, service.submit([e.request() for e in found])(), strict=True):

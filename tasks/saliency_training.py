@@ -22,8 +22,9 @@ from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import Weights, prefixed, weights_of, with_weights
 from murmur_jax.scoring.loading import ARCHITECTURES, SaliencySpec
 from murmur_jax.training.config import TrainConfig
-from murmur_jax.training.loop import Job
-from tasks import gold_paths, sources
+from murmur_jax.training.step import Job, take_rows
+from tasks import catalogue, gold_paths
+from tasks.examples import Example
 from tasks.saliency_data import MAX_STEPS, Choice, examples
 
 _PERTURBATIONS = 8  # Stored for each gold step; a batch draws one.
@@ -52,15 +53,12 @@ class Examples(NamedTuple):
 def saliency_job(config: SaliencyConfig) -> Job:
     if config.model.view == "rows" and config.model.architecture == "table_once":
         raise ConfigError("model.view = 'rows' needs model.architecture = 'cross_encoder'")
-    training_tables, validation_tables = sources.logic2text("train"), sources.logic2text("valid")
+    training_tables, validation_tables = map(catalogue.forms_by_table, ("train", "validation"))
     architecture = ARCHITECTURES[config.model.architecture]
     folder = hub.find_checkpoint(config.model.base)
     model = architecture.model(BERT.read_config(folder), nnx.Rngs(config.seed))
     base, head = prefixed("bert", BERT.read_weights(folder)), prefixed("head", weights_of(model.head))
-    if config.lora_rank:
-        frozen, adapter = base, head | adapters.init_lora(base, config.lora_rank, jax.random.key(config.seed))
-    else:
-        frozen, adapter = {}, head | base
+    frozen, adapter = adapters.trainable(base, config.lora_rank, config.seed)
     abstract = jax.eval_shape(lambda: model)
 
     training = materialise(training_tables, config, config.max_paths)
@@ -69,25 +67,22 @@ def saliency_job(config: SaliencyConfig) -> Job:
     def logits(weights: Weights, batch: Examples) -> Float[Array, "paths options"]:
         return architecture.function(with_weights(abstract, weights), batch.rows)
 
-    @jax.jit
-    def tally(weights: Weights, batch: Examples) -> dict[str, Array]:
+    def measure(weights: Weights, batch: Examples) -> dict[str, Array]:
         scores = logits(weights, batch)
         is_judged = (batch.labels == GOLD) | (batch.labels == PERTURBED)
         accuracy = jnp.mean((scores > 0) == (batch.labels == GOLD), where=is_judged)
         return {"valid_accuracy": accuracy, "valid_ranking_loss": _ranking_loss(scores, batch)}
 
-    def evaluate(weights: Weights) -> dict[str, float]:
-        batches = max(1, len(validation.labels) // config.batch_size)
-        tallies = [tally(weights, draw_batch(validation, config, step)) for step in range(batches)]
-        return {name: float(np.mean([one[name] for one in tallies])) for name in tallies[0]}
-
+    held_out = range(max(1, len(validation.labels) // config.batch_size))
     return Job(
         frozen=frozen,
-        adapter=adapter,
-        loss=lambda weights, batch: saliency_loss(logits(weights, batch), batch),
+        adapter=head | adapter,
+        loss=lambda weights, batch, _: saliency_loss(logits(weights, batch), batch),
         batch=functools.partial(draw_batch, training, config),
-        evaluate=evaluate,
         settings=dataclasses.asdict(config.model),
+        validation=[draw_batch(validation, config, step, np.arange(config.batch_size)) for step in held_out],
+        measure=measure,
+        selects_by="valid_accuracy",
     )
 
 
@@ -115,12 +110,13 @@ def _draw_paths(lengths: np.ndarray, config: SaliencyConfig, step: int) -> np.nd
     return order.reshape(batches, -1)[rng.permutation(batches)[step % batches]]
 
 
-def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
+def draw_batch(data: Examples, config: SaliencyConfig, step: int, own: np.ndarray) -> Examples:
     """The step's paths, each with its gold steps, one perturbation of each, and a sample of its rivals."""
     paths = _draw_paths(data.lengths, config, step)
-    batch: Examples = jax.tree.map(lambda array: array[paths], data)
+    length = -(-int(data.lengths[paths].max()) // _LENGTH_STEP) * _LENGTH_STEP
+    batch: Examples = take_rows(data, paths[own])
 
-    noise = np.random.default_rng([config.seed, step, 1]).random(batch.labels.shape)
+    noise = np.random.default_rng([config.seed, step, 1]).random((len(paths), batch.labels.shape[1]))[own]
     labels = batch.labels.copy()
     for gold_step in range(MAX_STEPS):
         drawn = np.where((labels == PERTURBED) & (batch.steps == gold_step), noise, -1)
@@ -128,18 +124,17 @@ def draw_batch(data: Examples, config: SaliencyConfig, step: int) -> Examples:
     kept = np.argsort(np.where(labels == PADDING, 9, labels) + noise)[:, : 2 * MAX_STEPS + config.rivals]
 
     def keep(array: np.ndarray) -> np.ndarray:
-        return array[np.arange(len(paths))[:, None], kept]
+        return array[np.arange(len(own))[:, None], kept]
 
     rows = batch.rows._replace(options=jax.tree.map(keep, batch.rows.options))
-    length = -(-int(batch.lengths.max()) // _LENGTH_STEP) * _LENGTH_STEP
     return Examples(rows.cut_to(length), keep(labels), keep(batch.steps), batch.lengths)
 
 
-def materialise(tables: list[sources.GoldTable], config: SaliencyConfig, max_paths: int) -> Examples:
+def materialise(tables: list[list[Example]], config: SaliencyConfig, max_paths: int) -> Examples:
     """Executes and encodes the tables' gold paths, on all cores."""
     tables = random.Random(config.seed).sample(tables, len(tables))
     if max_paths:
-        enough = np.searchsorted(np.cumsum([len(table.forms) for table in tables]), max_paths)
+        enough = np.searchsorted(np.cumsum([len(table) for table in tables]), max_paths)
         tables = tables[: enough + 1]
     encode = functools.partial(_encode_table, config=config)
     workers = min(os.cpu_count() or 1, len(tables) // 200)
@@ -155,9 +150,9 @@ def _packer(spec: SaliencySpec) -> Any:
     return ARCHITECTURES[spec.architecture].packer(hub.read_tokenizer(hub.find_checkpoint(spec.base)))
 
 
-def _encode_table(table: sources.GoldTable, config: SaliencyConfig) -> list[Examples]:
+def _encode_table(table: list[Example], config: SaliencyConfig) -> list[Examples]:
     size = MAX_STEPS * (1 + _PERTURBATIONS) + 2 * config.rivals
-    rng, encoded = random.Random(f"{config.seed} {table.table.id}"), []
+    rng, encoded = random.Random(f"{config.seed} {table[0].id}"), []
     for example in examples(table, view=config.model.view, perturbations=_PERTURBATIONS, seed=config.seed):
         if not example.choices:
             continue

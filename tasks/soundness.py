@@ -18,7 +18,7 @@ from murmur_jax.report.describing import describe_tables
 from murmur_jax.report.description import Statement
 from murmur_jax.scoring.service import SaliencyService
 from murmur_jax.wording import english
-from tasks import sources
+from tasks import catalogue
 
 _SENTENCES = 5
 _SCALES = {"million": 6, "billion": 9, "trillion": 12}
@@ -75,10 +75,10 @@ def unsupported(statement: Statement, table: Table) -> list[str]:
 
 
 def evaluate_soundness(service: SaliencyService, split: str, limit: int | None = None) -> dict[str, int]:
-    raw = sources.logicnlg(split)[:limit]
-    tables = [table.read() for table in raw]
+    raw = catalogue.load("logicnlg", split)[:limit]
+    tables = [table.table() for table in raw]
     shuffled = (
-        table._replace(rows=random.Random(table.id).sample(table.rows, len(table.rows))).read() for table in raw
+        table._replace(rows=(*random.Random(table.id).sample(table.rows, len(table.rows)),)).table() for table in raw
     )
     pairs = zip(*(describe_tables(each, service, _SENTENCES) for each in (tables, shuffled)), strict=True)
     tally = collections.Counter(

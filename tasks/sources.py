@@ -1,87 +1,189 @@
-"""Finds the data sets on disk, and reads them."""
+"""Where each data set comes from, and how its files become examples."""
 
 import json
-import os
 import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from murmur_jax.data.table import Table
-from murmur_jax.data.webnlg import Entry, parse_xml, read_entries
+from graph_models.cleaning import clean
+from murmur_jax.data.webnlg import parse_xml, read_entries
 from murmur_jax.errors import ReadError
+from tasks.examples import Example, cells
 
-_LOGIC2TEXT = "https://github.com/czyssrs/Logic2Text/tree/b17c931844513f0ff08c8a800fc7968899d69912/dataset"
-_LOGICNLG = "https://github.com/wenhuchen/LogicNLG/tree/4e06428eb48a68b6005cc319ff8019b273d7a894"
-_WEBNLG = "https://github.com/fuzihaofzh/webnlg-dataset/tree/1c777e22cc3f3f8c50ecd791c72756a53663cea8"
-_REL2TEXT = "https://github.com/kasnerz/rel2text/tree/fdc510fbf2f6a85425cd5739d5451224262bb448/data/full/rel2text"
-
-
-class RawTable(NamedTuple):
-    id: str
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-    def read(self) -> Table:
-        return Table.from_rows(self.header, self.rows, title=self.title)
+Find = Callable[[str], Path]  # Gives a file or folder by its name under MURMUR_DATA_DIR, such as "rel2text/dev.json".
+_SEEN = 971  # The first entries of WebNLG's test set are of the categories that training has.
+_STAND_INS = {"logic2text/train.json": "logic2text/train.reconstructed.json"}
 
 
-class GoldTable(NamedTuple):
-    table: RawTable
-    forms: list[str]  # The logical forms that people wrote about it.
-    sentences: list[str]  # What they wrote for each form.
+class Origin(NamedTuple):
+    repository: str
+    commit: str
+    folder: str  # Within the repository.
+    licence: str
+
+    @property
+    def page(self) -> str:
+        return f"https://github.com/{self.repository}/tree/{self.commit}/{self.folder}"
+
+    @property
+    def archive(self) -> str:
+        return f"https://github.com/{self.repository}/archive/{self.commit}.zip"
 
 
-def find(origin: str, *names: str) -> Path:
-    """The first of these files that is in MURMUR_DATA_DIR."""
-    root = os.environ.get("MURMUR_DATA_DIR")
-    for name in names:
-        if root and (Path(root) / name).exists():
-            return Path(root) / name
-    raise ReadError(f"{names[0]} is missing: get it from {origin} and put it at $MURMUR_DATA_DIR/{names[0]}")
+# By their folders under MURMUR_DATA_DIR.
+ORIGINS = {
+    "webnlg2017": Origin(
+        "fuzihaofzh/webnlg-dataset", "1c777e22cc3f3f8c50ecd791c72756a53663cea8", "webnlg_challenge_2017", "CC BY-NC-SA 4.0"
+    ),
+    "logicnlg": Origin("wenhuchen/LogicNLG", "4e06428eb48a68b6005cc319ff8019b273d7a894", "data", "MIT"),
+    "logic2text": Origin("czyssrs/Logic2Text", "b17c931844513f0ff08c8a800fc7968899d69912", "dataset", "MIT"),
+    "numericnlg": Origin("titech-nlp/numeric-nlg", "df083c76c28a429efc5e735f20b58fae8a38002d", "data", "CC BY-SA 4.0"),
+    "scigen": Origin("UKPLab/SciGen", "e4c169d910c076bbe5fd2e90e7c809d8ae2f7227", "dataset", "CC BY-NC-SA 4.0"),
+    "rel2text": Origin("kasnerz/rel2text", "fdc510fbf2f6a85425cd5739d5451224262bb448", "data/full/rel2text", "Apache-2.0"),
+}
+ZIPPED = "logicnlg/all_csv"  # Its repository holds it as a zip file.
 
 
-def _logicnlg_index(split: str) -> dict[str, list]:
-    name = {"valid": "val", "validation": "val"}.get(split, split)
-    return json.loads(find(f"{_LOGICNLG}/data", f"logicnlg/{name}_lm.json").read_text(encoding="utf-8"))
+class MissingData(ReadError):
+    def __init__(self, name: str) -> None:
+        origin = ORIGINS[name.partition("/")[0]]
+        where = f"all_csv.zip in {origin.page.removesuffix(origin.folder)}" if name == ZIPPED else origin.page
+        super().__init__(f"{name} is missing: get it from {where} and put it at $MURMUR_DATA_DIR/{name}")
 
 
-def logicnlg(split: str) -> list[RawTable]:
-    folder = find(f"all_csv.zip in {_LOGICNLG}", "logicnlg/all_csv")
-    tables = []
-    for name, references in _logicnlg_index(split).items():
-        header, *rows = (
-            line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n")
+def find_under(root: Path, name: str) -> Path:
+    for candidate in (name, _STAND_INS.get(name, name)):
+        if (root / candidate).exists():
+            return root / candidate
+    raise MissingData(name)
+
+
+def _json(find: Find, name: str) -> Any:
+    file = find(name)
+    try:
+        return json.loads(file.read_bytes())
+    except ValueError as error:
+        raise ReadError(f"{file} is not JSON: {error}") from None
+
+
+def _rectangle(rows: Sequence[Sequence[str]], width: int) -> tuple[tuple[str, ...], ...]:
+    return cells([[*row, *[""] * width][:width] for row in rows])
+
+
+def webnlg(find: Find, split: str) -> Iterator[Example]:
+    if split == "test":
+        files = [find("webnlg2017/test/testdata_with_lex.xml")]
+    else:
+        files = sorted(find("webnlg2017/train" if split == "train" else "webnlg2017/dev").glob("*/*.xml"))
+    entries = (entry for file in files for entry in read_entries(parse_xml(file.read_bytes())))
+    for at, entry in enumerate(entries):
+        group = "" if split != "test" else "seen" if at < _SEEN else "unseen"
+        yield Example(str(at), entry.references, tuple(triple.ids for triple in entry.graph.listed), group=group)
+
+
+def logicnlg(find: Find, split: str) -> Iterator[Example]:
+    """The linked columns are left behind, since they come from the references."""
+    index, folder = _logicnlg_index(find, split), find(ZIPPED)
+    for name, entries in index.items():
+        header, *rows = (line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n"))
+        references = tuple(entry[0] for entry in entries)
+        yield Example(name, references, title=entries[0][2], header=(*header,), rows=_rectangle(rows, len(header)))
+
+
+def _logicnlg_index(find: Find, split: str) -> dict[str, list]:
+    return _json(find, f"logicnlg/{split.replace('validation', 'val')}_lm.json")
+
+
+def logic2text(find: Find, split: str) -> Iterator[Example]:
+    """One example for each form, with its table's id. Training leaves out the tables that LogicNLG evaluates on."""
+    entries = _json(find, f"logic2text/{split.replace('validation', 'valid')}.json")
+    held_out = {*_logicnlg_index(find, "validation"), *_logicnlg_index(find, "test")} if split == "train" else ()
+    for entry in entries:
+        if (name := entry["url"].rpartition("/")[2]) not in held_out:
+            header, path = tuple(entry["table_header"]), entry["logic_str"]
+            rows = _rectangle(entry["table_cont"], len(header))
+            yield Example(name, (entry["sent"],), title=entry["topic"], header=header, rows=rows, path=path)
+
+
+def rel2text(find: Find, split: str) -> Iterator[Example]:
+    for at, record in enumerate(_json(find, f"rel2text/{split.replace('validation', 'dev')}.json")["data"]):
+        if all(triple := tuple(part.strip() for part in re.split(r"<(?:head|rel|tail)>", record["in"])[1:])):
+            yield Example(str(at), (record["out"],), (triple,))
+
+
+def numericnlg(find: Find, split: str) -> Iterator[Example]:
+    """The reference is the sentences that draw on the table. The marked entity and metrics are left behind."""
+    name = split.replace("validation", "val")
+    tables = _json(find, f"numericnlg/table_{name}.json")
+    texts = {text["table_id_paper"]: text for text in _json(find, f"numericnlg/table_desc_{name}.json")}
+    for table in tables:
+        text = texts[table["table_id_paper"]]
+        drawn = [sentence for sentence, kind in zip(text["sentences"], text["class_sentence"], strict=False) if kind == 1]
+        names, subjects = _row_headers(table["row_headers"])
+        header = (*names, *(" ".join(level for level in path if level != "-") for path in table["column_headers"]))
+        rows = [[*subject, *row] for subject, row in zip(subjects, table["contents"], strict=False)]
+        yield Example(
+            table["table_id_paper"],
+            (" ".join(drawn) or text["description"],),
+            title=f"{table['table_name']}: {table['caption']}",
+            header=header,
+            rows=_rectangle(rows, len(header)),
+            subjects=len(names),
+            group="single" if table["row_header_level"] == 1 else "composed",
+            description=text["description"],
         )
-        tables.append(RawTable(name, references[0][2], header, rows))
-    return tables
 
 
-def logic2text(split: str) -> list[GoldTable]:
-    """A split's forms by table. Training leaves out the tables that LogicNLG evaluates on."""
-    name = {"val": "valid", "validation": "valid"}.get(split, split)
-    file = find(_LOGIC2TEXT, f"logic2text/{name}.json", f"logic2text/{name}.reconstructed.json")
-    held_out = {*_logicnlg_index("val"), *_logicnlg_index("test")} if split == "train" else set()
-    tables: dict[str, GoldTable] = {}
-    for entry in json.loads(file.read_text(encoding="utf-8")):
-        table = RawTable(entry["url"].rpartition("/")[2], entry["topic"], entry["table_header"], entry["table_cont"])
-        if table.id not in held_out:
-            gold = tables.setdefault(table.id, GoldTable(table, [], []))
-            gold.forms.append(entry["logic_str"])
-            gold.sentences.append(entry["sent"])
-    return list(tables.values())
+def _row_headers(paths: Sequence[Sequence[str]]) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Levels as columns. One that is the same in every row, such as "Method", is the header of the next."""
+    levels = list(zip(*_rectangle(paths, max(map(len, paths))), strict=True))
+    names, columns, name = [], [], ""
+    for level in levels:
+        if len(set(level)) == 1 and level is not levels[-1]:
+            name = level[0].strip("-")
+        else:
+            is_free = name and name.casefold() not in map(str.casefold, names)
+            names.append(" ".join(name.split()) if is_free else f"Row header {len(names) + 1}")
+            columns.append(level)
+            name = ""
+    return names, list(zip(*columns, strict=True))
 
 
-def webnlg(split: str) -> list[Entry]:
-    name = {"val": "dev", "valid": "dev", "validation": "dev"}.get(split, split)
-    folder = find(f"webnlg_challenge_2017 in {_WEBNLG}", f"webnlg2017/{name}")
-    files = [folder / "testdata_with_lex.xml"] if name == "test" else sorted(folder.glob("*/*.xml"))
-    return [entry for file in files for entry in read_entries(parse_xml(file.read_bytes()))]
+def scigen(find: Find, split: str) -> Iterator[Example]:
+    """The few-shot setting, without the tables that numericNLG evaluates on."""
+    files = {"train": ["train/few-shot/train"], "validation": ["development/few-shot/dev"]}
+    entries = [e for name in files.get(split, ["test/test-CL", "test/test-Other"]) for e in _json(find, f"scigen/{name}.json").values()]
+    held_out = [_traits(each) for name in ("validation", "test") for each in numericnlg(find, name)]
+    for at, entry in enumerate(entries):
+        header = tuple(entry["table_column_names"])
+        rows = _rectangle(entry["table_content_values"], len(header))
+        example = Example(f"{split}-{at}", (entry["text"],), title=entry["table_caption"], header=header, rows=rows)
+        caption, figures = _traits(example)
+        if not any(
+            (len(caption) > 40 and caption == other) or len(figures & theirs) >= max(4, 0.6 * min(len(figures), len(theirs)))
+            for other, theirs in held_out
+        ):
+            yield example
 
 
-def rel2text(split: str) -> list[tuple[list[str], str]]:
-    """Single triples, each with its sentence."""
-    name = {"val": "dev", "valid": "dev", "validation": "dev"}.get(split, split)
-    records = json.loads(find(_REL2TEXT, f"rel2text/{name}.json").read_text(encoding="utf-8"))["data"]
-    triples = ([part.strip() for part in re.split(r"<(?:head|rel|tail)>", record["in"])[1:]] for record in records)
-    return [(triple, record["out"]) for triple, record in zip(triples, records, strict=True) if all(triple)]
+def _traits(example: Example) -> tuple[str, set[str]]:
+    """What two copies of a table share, though they come from different versions of a paper."""
+    caption = re.sub(r"^table\d+", "", re.sub(r"\W", "", clean(example.title).lower()))
+    return caption, set(re.findall(r"\d+\.\d+", " ".join(cell for row in example.rows for cell in row)))
+
+
+class Source(NamedTuple):
+    read: Callable[[Find, str], Iterator[Example]]
+    folders: tuple[str, ...]  # Its own, and then any other that it reads.
+    splits: tuple[str, ...] = ("train", "validation", "test")
+
+
+SOURCES = {
+    "webnlg": Source(webnlg, ("webnlg2017",)),
+    "logicnlg": Source(logicnlg, ("logicnlg",)),
+    "logic2text": Source(logic2text, ("logic2text", "logicnlg")),
+    "numericnlg": Source(numericnlg, ("numericnlg",)),
+    "scigen": Source(scigen, ("scigen", "numericnlg")),
+    "rel2text": Source(rel2text, ("rel2text",)),
+}

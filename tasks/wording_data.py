@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from murmur_jax.data.graph import Graph, Triple
-from murmur_jax.data.webnlg import Entry
 from murmur_jax.errors import MurmurError
 from murmur_jax.logic.syntax import parse
 from murmur_jax.search.graph_plan import plan
@@ -22,7 +21,7 @@ from murmur_jax.wording.graph_facts import Fact, facts_of
 from murmur_jax.wording.mentions import find_all_names
 from murmur_jax.wording.requests import Write
 from murmur_jax.wording.table_gist import path_gist, path_request
-from tasks import sources
+from tasks import catalogue, examples
 
 _ABBREVIATIONS = {r"\bU\.?S\.?A?\b": "United States", r"\bU\.?K\b": "United Kingdom"}
 _OF_A_PERSON = re.compile(r"birth|death|occupation|nationality|alma mater|club|crew member")
@@ -58,7 +57,7 @@ def _example(request: Write, text: str, gist: Gist, facts: Sequence[Fact] = ()) 
     return Example(Write(request.task, inputs, facts=lines), disguise.put_on(text), gist, tuple(facts))
 
 
-def graph_examples(entries: Sequence[Entry], seed: int = 0, *, with_facts: bool = False) -> list[Example]:
+def graph_examples(entries: Sequence[examples.Example], seed: int = 0, *, with_facts: bool = False) -> list[Example]:
     """A graph of one fact teaches realization. A larger one teaches fusion, from texts for two parts of it.
 
     Without facts, the texts are those nearest to the target, so that fusion learns to copy. With them, the texts
@@ -66,11 +65,12 @@ def graph_examples(entries: Sequence[Entry], seed: int = 0, *, with_facts: bool 
     """
     rng = random.Random(seed)
     texts: dict[frozenset[Triple], list[str]] = collections.defaultdict(list)
-    graphs = {frozenset(entry.graph.triples): facts_of(entry.graph) for entry in entries}
+    graphs: dict[frozenset[Triple], list[Fact]] = {}
     for entry in entries:
-        facts = graphs[frozenset(entry.graph.triples)]
+        graph = Graph.from_triples(entry.triples)
+        facts = graphs[frozenset(graph.triples)] = facts_of(graph)
         gist = Gist.of_all(fact.gist for fact in facts)
-        texts[frozenset(entry.graph.triples)] += filter(
+        texts[frozenset(graph.triples)] += filter(
             None, (faithful(text, gist, facts) for text in entry.references)
         )
 
@@ -101,7 +101,7 @@ def graph_examples(entries: Sequence[Entry], seed: int = 0, *, with_facts: bool 
 
         return max(cuts, key=merit)
 
-    examples = []
+    made = []
     for triples, facts in graphs.items():
         gist = Gist.of_all(fact.gist for fact in facts)
         for text in texts[triples]:
@@ -115,8 +115,8 @@ def graph_examples(entries: Sequence[Entry], seed: int = 0, *, with_facts: bool 
             else:
                 halves = split(_in_order_of(text, facts, gist))
                 request = Write("fusion", tuple(text_for(half, _bigrams(text)) for half in halves))
-            examples.append(_example(request, text, gist, facts))
-    return examples
+            made.append(_example(request, text, gist, facts))
+    return made
 
 
 def _bigrams(text: str) -> set[tuple[str, str]]:
@@ -130,28 +130,27 @@ def _in_order_of(text: str, facts: Sequence[Fact], gist: Gist) -> list[Fact]:
 
 
 def relation_examples(split: str) -> list[Example]:
-    pairs = sources.rel2text(split)
-    return graph_examples([Entry(Graph.from_triples([triple]), "", (text,)) for triple, text in pairs])
+    return graph_examples(catalogue.load("rel2text", split))
 
 
 def path_examples(split: str) -> Iterator[Example]:
     """Logic2Text's sentences, for the forms that are true under strict semantics and have exact wording."""
-    for gold in sources.logic2text(split):
+    for forms in catalogue.forms_by_table(split):
         try:
-            table = gold.table.read()
+            table = forms[0].table()
         except MurmurError:
             continue
-        for form, sentence in zip(gold.forms, gold.sentences, strict=True):
-            sentence = re.sub(r"(?<=\() | (?=[,)%]|'s\b)", "", sentence)
+        for form in forms:
+            sentence = re.sub(r"(?<=\() | (?=[,)%]|'s\b)", "", form.references[0])
             for with_title in (False, True):
                 try:
-                    path = parse(form)
+                    path = parse(form.path)
                     gist = path_gist(path, table, word_path(path, table, with_title=with_title))
                 except (MurmurError, NotImplementedError):
                     break
                 # A sentence that draws on the title is no rewording of one that does not.
                 extra = {word for word in re.findall(r"[a-z]{4,}", sentence) if is_new(word, gist.text)}
-                is_close = len(extra) <= _MAX_NEW_WORDS and not extra & set(gold.table.title.split())
+                is_close = len(extra) <= _MAX_NEW_WORDS and not extra & set(form.title.split())
                 if is_close and (text := faithful(sentence, gist)):
                     yield _example(path_request(path, table, gist), text, gist)
                     break

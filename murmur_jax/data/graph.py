@@ -51,6 +51,8 @@ class Graph:
     title: str | None = None
     source: str | None = None
     notes: tuple[str, ...] = ()  # What reading left out, and why.
+    # In the source's order, where it has one. Only the baselines that read a graph as a line of text look at it.
+    listed: tuple[Triple, ...] = dataclasses.field(default=(), compare=False, repr=False)
 
     @classmethod
     def from_triples(cls, triples: Iterable[Sequence[object]], *, title: str | None = None) -> "Graph":
@@ -70,7 +72,8 @@ class Graph:
             named.append(keys)
         if not named:
             raise ReadError("there are no triples")
-        return cls(tuple(sorted({Triple(*(spellings[key] for key in keys)) for keys in named})), title)
+        listed = tuple(dict.fromkeys(Triple(*(spellings[key] for key in keys)) for keys in named))
+        return cls(tuple(sorted(listed)), title, listed=listed)
 
     def about(self, entity: str) -> "Graph":
         """The triples that hold an entity, with those of the blank nodes that they lead to."""
@@ -94,7 +97,7 @@ class Graph:
             for triple in touching.pop(waiting.pop(), []):
                 kept.add(triple)
                 waiting += [term for term in (triple.subject, triple.object) if not term.name]
-        return dataclasses.replace(self, triples=tuple(sorted(kept)))
+        return dataclasses.replace(self, triples=tuple(sorted(kept)), listed=())
 
 
 def plain_term(text: str) -> Term:

@@ -5,7 +5,6 @@ any other entry is a weight in its own right.
 """
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ import safetensors
 import safetensors.numpy
 
 from murmur_jax.errors import ModelError
+from murmur_jax.files import write_whole
 from murmur_jax.models.weights import LowRank, Weights
 
 FORMAT_VERSION = 1
@@ -30,6 +30,16 @@ def init_lora(base: Weights, rank: int, key: jax.Array) -> Weights:
         adapter[f"{name}/lora_a"] = jax.random.normal(jax.random.fold_in(key, index), (inputs, rank)) * inputs**-0.5
         adapter[f"{name}/lora_b"] = jnp.zeros((rank, outputs))
     return adapter
+
+
+def trainable(base: Weights, rank: int, seed: int) -> tuple[Weights, Weights]:
+    """What stays frozen and what is trained: low-rank factors, or at rank 0 every weight."""
+    return (base, init_lora(base, rank, jax.random.key(seed))) if rank else ({}, base)
+
+
+def resumed(base: Weights, adapter: Weights) -> tuple[Weights, Weights]:
+    """The same, for an adapter that is trained further."""
+    return {name: array for name, array in base.items() if name not in adapter}, adapter
 
 
 def attach(base: Weights, adapter: Weights) -> Weights:
@@ -54,16 +64,13 @@ def merge(base: Weights, adapter: Weights) -> Weights:
 
 def save_adapter(folder: Path, adapter: Weights, settings: dict[str, Any]) -> None:
     """Writes the adapter in float16, with the settings that rebuild its model."""
-    folder.mkdir(parents=True, exist_ok=True)
     tensors = {name: np.ascontiguousarray(array, np.float16) for name, array in adapter.items()}
     metadata = {"murmur_jax": json.dumps({"format_version": FORMAT_VERSION, **settings}, sort_keys=True)}
-    partial = folder / f"{_FILE}.partial"
-    partial.write_bytes(safetensors.numpy.save(tensors, metadata))
-    os.replace(partial, folder / _FILE)
+    write_whole(folder / _FILE, safetensors.numpy.save(tensors, metadata))
 
 
-def load_adapter(folder: Path, role: str = "saliency") -> tuple[Weights, dict[str, Any]]:
-    """The adapter and its settings. One whose settings name no role is for saliency."""
+def read_adapter(folder: Path) -> tuple[str, Weights, dict[str, Any]]:
+    """The adapter's role, weights and settings. One whose settings name no role is for saliency."""
     try:
         with safetensors.safe_open(folder / _FILE, "numpy") as file:
             settings = json.loads((file.metadata() or {})["murmur_jax"])
@@ -72,6 +79,11 @@ def load_adapter(folder: Path, role: str = "saliency") -> tuple[Weights, dict[st
         raise ModelError(f"cannot read an adapter from {folder}: {error}") from None
     if (version := settings.pop("format_version", None)) != FORMAT_VERSION:
         raise ModelError(f"the adapter in {folder} has format {version}; this release reads format {FORMAT_VERSION}")
-    if (stored := settings.pop("role", "saliency")) != role:
+    return settings.pop("role", "saliency"), adapter, settings
+
+
+def load_adapter(folder: Path, role: str = "saliency") -> tuple[Weights, dict[str, Any]]:
+    stored, adapter, settings = read_adapter(folder)
+    if stored != role:
         raise ModelError(f"{folder} holds an adapter for {stored}, not for {role}")
     return adapter, settings

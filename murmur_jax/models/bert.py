@@ -2,13 +2,12 @@
 
 import dataclasses
 
-import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import Linear, Memory, attend, embedding, gelu, layer_norm, mask_bias, split_heads
+from murmur_jax.models.layers import Linear, Memory, attend, block, embedding, gelu, layer_norm, mask_bias, split_heads
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,6 +22,7 @@ class BertConfig:
     max_position_embeddings: int = 512
     type_vocab_size: int = 2
     layer_norm_eps: float = 1e-12
+    first_position: int = 0  # RoBERTa counts from past its padding token.
 
 
 class BertLayer(nnx.Module):
@@ -38,12 +38,11 @@ class BertLayer(nnx.Module):
         self.down = Linear(config.intermediate_size, dim, rngs)
         self.output_norm = layer_norm(dim, config.layer_norm_eps, rngs)
 
-    # Both methods are jitted so that a model traces one layer, not each of them.
-    @jax.jit
+    @block
     def remember(self, x: Float[Array, "*batch length dim"]) -> Memory:
         return Memory(split_heads(self.key(x), self.heads), split_heads(self.value(x), self.heads))
 
-    @jax.jit
+    @block
     def __call__(
         self, x: Float[Array, "*batch length dim"], memory: Memory, mask: Bool[Array, "*batch #length memory"]
     ) -> Float[Array, "*batch length dim"]:
@@ -59,6 +58,7 @@ class BertLayer(nnx.Module):
 
 class Bert(nnx.Module):
     def __init__(self, config: BertConfig, rngs: nnx.Rngs) -> None:
+        self.first_position = config.first_position
         self.words = embedding(config.vocab_size, config.hidden_size, rngs)
         self.positions = embedding(config.max_position_embeddings, config.hidden_size, rngs)
         self.segments = embedding(config.type_vocab_size, config.hidden_size, rngs)
@@ -73,8 +73,8 @@ class Bert(nnx.Module):
     ) -> tuple[Float[Array, "*batch length dim"], list[Memory]]:
         """The last hidden states, and each layer's keys and values."""
         segments = jnp.zeros_like(tokens) if segments is None else segments
-        x = self.words(tokens) + self.positions(jnp.arange(tokens.shape[-1])) + self.segments(segments)
-        x = self.embedding_norm(x)
+        positions = self.first_position + jnp.arange(tokens.shape[-1])
+        x = self.embedding_norm(self.words(tokens) + self.positions(positions) + self.segments(segments))
         memories = []
         for layer in self.layers:
             memories.append(layer.remember(x))
@@ -100,4 +100,11 @@ BERT = Format(
         (r"output\.dense\.", "down/"),
         (r"output\.LayerNorm\.", "output_norm/"),
     ),
+)
+ROBERTA = Format(
+    Bert,
+    BertConfig,
+    required={**BERT.required, "model_type": ["roberta"]},
+    renames=((r"^roberta\.", ""), *BERT.renames),
+    derive=lambda stored: {"first_position": stored.get("pad_token_id", 1) + 1},
 )

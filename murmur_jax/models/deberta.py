@@ -1,8 +1,8 @@
 """DeBERTa-v2 and v3 with a classification head: BERT's layers, with attention that also weighs distances."""
 
 import dataclasses
+import functools
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.bert import BERT, BertConfig, BertLayer
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import PRECISION, Linear, attend, embedding, gelu, layer_norm, mask_bias, split_heads
+from murmur_jax.models.layers import PRECISION, Linear, attend, block, embedding, gelu, layer_norm, mask_bias, multiply, split_heads
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +22,7 @@ class DebertaConfig(BertConfig):
 
 
 class DebertaLayer(BertLayer):
-    @jax.jit(static_argnames="length")
+    @functools.partial(block, static_argnums=(4,))
     def attend_by_distance(
         self,
         x: Float[Array, "*batch memory dim"],
@@ -36,7 +36,7 @@ class DebertaLayer(BertLayer):
         scale = (3 * queries.shape[-1]) ** -0.5
 
         def by_distance(content: Array, table: Array) -> Array:
-            scores = jnp.einsum("...hqd,hrd->...hqr", content, split_heads(table, self.heads), precision=PRECISION)
+            scores = multiply("...hqd,hrd->...hqr", content, split_heads(table, self.heads))
             return _by_position(scores)
 
         to_positions = by_distance(queries, self.key(distances))
@@ -77,7 +77,7 @@ class Deberta(nnx.Module):
             x = layer.attend_by_distance(x, distances, mask, 1 if is_last else tokens.shape[-1])
             if depth == 1 and self.conv and self.conv_norm:
                 x = self.conv_norm(x + gelu(self.conv(words))[..., : x.shape[-2], :])
-        return self.classifier(gelu(self.pooler(x[..., 0, :])))
+        return self.classifier(gelu(self.pooler(x[..., 0, :]))).astype(jnp.float32)
 
     def _buckets(self, length: int) -> Int[np.ndarray, " 2*length"]:
         behind, span = length - np.arange(2 * length), self.config.position_buckets

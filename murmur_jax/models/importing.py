@@ -47,8 +47,8 @@ class Format(Generic[Model]):
         config = self.read_config(folder)
         return jax.eval_shape(lambda: self.model(config, nnx.Rngs(0)))
 
-    def load(self, name: str | Path, adapter: Weights | None = None) -> Model:
-        """Loads a model from the Hugging Face hub by name, or from a folder."""
+    def load(self, name: str | Path, adapter: Weights | None = None, *, on_device: bool = True) -> Model:
+        """Loads a model from the Hugging Face hub by name, or from a folder. One that may not fit a device stays off it."""
         folder = hub.find_checkpoint(str(name))
-        abstract = self.abstract(folder)
-        return jax.device_put(with_weights(abstract, adapters.merge(self.read_weights(folder), adapter or {})))
+        model = with_weights(self.abstract(folder), adapters.merge(self.read_weights(folder), adapter or {}))
+        return jax.device_put(model) if on_device else model

@@ -1,7 +1,10 @@
 """The layers that every model is made of."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import contextlib
+import contextvars
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -15,11 +18,29 @@ PRECISION = jax.lax.Precision.HIGHEST
 MASKED = -1e9
 _FEW_ROWS = 64
 _INIT = nnx.initializers.normal(0.02)
+_REMAT = contextvars.ContextVar("remat", default=False)
+
+
+@contextlib.contextmanager
+def rematerialising() -> Iterator[None]:
+    """Layers that are traced in here keep only their inputs for the backward pass."""
+    token = _REMAT.set(True)
+    try:
+        yield
+    finally:
+        _REMAT.reset(token)
+
+
+def block(function: Callable[..., Any], static_argnums: tuple[int, ...] = ()) -> Callable[..., Any]:
+    """Marks a model's repeated layer. It is jitted, so that the model traces one of them and not each."""
+    plain = jax.jit(function, static_argnums=static_argnums)
+    forgetful = jax.checkpoint(plain, static_argnums=static_argnums)
+    return functools.wraps(function)(lambda *args: (forgetful if _REMAT.get() else plain)(*args))
 
 
 class Linear(nnx.Module):
-    def __init__(self, inputs: int, outputs: int, rngs: nnx.Rngs, *, bias: bool = True) -> None:
-        self.kernel = nnx.Param(_INIT(rngs.params(), (inputs, outputs)))
+    def __init__(self, inputs: int, outputs: int, rngs: nnx.Rngs, *, bias: bool = True, init: Callable[..., Array] = _INIT) -> None:
+        self.kernel = nnx.Param(init(rngs.params(), (inputs, outputs)))
         self.bias = nnx.Param(jnp.zeros(outputs)) if bias else None
 
     def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
@@ -27,18 +48,27 @@ class Linear(nnx.Module):
         y = _product(x, kernel.base if isinstance(kernel, LowRank) else kernel)
         if isinstance(kernel, LowRank):
             y += _product(_product(x, kernel.a), kernel.b)
-        return y if self.bias is None else y + self.bias.get_value()
+        return (y if self.bias is None else y + self.bias.get_value()).astype(self.dtype)
+
+    @property
+    def dtype(self) -> jnp.dtype:
+        return jax.tree.leaves(self.kernel)[0].dtype
+
+
+def multiply(spec: str, left: Array, right: Array) -> Array:
+    """An einsum in the right operand's precision, summed in float32."""
+    return jnp.einsum(spec, left.astype(right.dtype), right, precision=PRECISION, preferred_element_type=jnp.float32)
 
 
 def _product(x: Float[Array, "*batch inputs"], kernel: Array | Transposed) -> Float[Array, "*batch outputs"]:
     rows = x.reshape(-1, x.shape[-1])  # With one batch axis, a CPU runs this and its gradients as plain products.
     if not isinstance(kernel, Transposed):
-        product = jnp.dot(rows, kernel, precision=PRECISION)
+        product = multiply("ri,io->ro", rows, kernel)
     elif len(rows) > _FEW_ROWS:
-        product = jnp.einsum("ri,oi->ro", rows, kernel.array, precision=PRECISION)
+        product = multiply("ri,oi->ro", rows, kernel.array)
     else:
         keep = jax.lax.optimization_barrier  # Or XLA folds the transposes away.
-        product = keep(jnp.dot(kernel.array, keep(rows.T), precision=PRECISION)).T
+        product = keep(multiply("oi,ir->or", kernel.array, keep(rows.T.astype(kernel.array.dtype)))).T
     return product.reshape(*x.shape[:-1], -1)
 
 
@@ -56,7 +86,7 @@ def layer_norm(dim: int, epsilon: float, rngs: nnx.Rngs) -> nnx.LayerNorm:
 
 def gelu(x: Float[Array, "..."]) -> Float[Array, "..."]:
     """The exact GELU. `jax.nn.gelu` computes it with erfc, which takes three times as long on a CPU."""
-    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+    return 0.5 * x * (1 + jax.lax.erf(x.astype(jnp.float32) * 0.5**0.5))
 
 
 class FeedForward(nnx.Module):
@@ -121,15 +151,14 @@ def attend(
     *batch, heads, length, _ = queries.shape
     grouped = queries.reshape(*batch, parts[0][0].keys.shape[-3], -1, queries.shape[-1])
     logits = [
-        jnp.einsum("...qd,...kd->...qk", grouped, memory.keys, precision=PRECISION).reshape(*batch, heads, length, -1)
-        + bias
+        multiply("...qd,...kd->...qk", grouped, memory.keys).reshape(*batch, heads, length, -1) + bias
         for memory, bias in parts
     ]
     weights = jax.nn.softmax(jnp.concatenate(logits, axis=-1)).reshape(*grouped.shape[:-1], -1)
-    attended, start = jnp.zeros_like(grouped), 0
+    attended, start = jnp.zeros(grouped.shape), 0
     for memory, _ in parts:
         end = start + memory.values.shape[-2]
-        attended += jnp.einsum("...qk,...kd->...qd", weights[..., start:end], memory.values, precision=PRECISION)
+        attended += multiply("...qk,...kd->...qd", weights[..., start:end], memory.values)
         start = end
     return join_heads(attended.reshape(queries.shape))
 
@@ -152,4 +181,5 @@ class Attention(nnx.Module):
         return Memory(split_heads(self.key(x), self.memory_heads), split_heads(self.value(x), self.memory_heads))
 
     def blank_memory(self, batch: tuple[int, ...], length: int) -> Memory:
-        return Memory(*(jnp.zeros((*batch, self.memory_heads, length, self.head_dim)) for _ in Memory._fields))
+        shape = (*batch, self.memory_heads, length, self.head_dim)
+        return Memory(*(jnp.zeros(shape, self.key.dtype) for _ in Memory._fields))

@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import Attention, FeedForward, Memory, attend, embedding, logits_of, mask_bias
+from murmur_jax.models.layers import Attention, FeedForward, Memory, attend, block, embedding, logits_of, mask_bias
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,7 +44,7 @@ class LlamaLayer(nnx.Module):
         self.attention = Attention(dim, *heads, 2 * len(config.frequencies), epsilon, rngs)
         self.feed_forward = FeedForward(dim, config.intermediate_size, jax.nn.silu, epsilon, rngs, gated=True)
 
-    @jax.jit  # So that a model traces one layer, not each of them.
+    @block
     def __call__(
         self,
         x: Float[Array, "*batch length dim"],

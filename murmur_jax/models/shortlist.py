@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.layers import MASKED, PRECISION, logits_of
+from murmur_jax.models.layers import MASKED, logits_of, multiply
 from murmur_jax.models.t5 import END, T5
 
 # Logits added to a token that the text still owes, and taken from its end until it owes none.
@@ -38,7 +38,7 @@ class Shortlist(NamedTuple):
 
     def logits(self, hidden: Float[Array, "batch length dim"]) -> Float[Array, "batch length choices"]:
         common = logits_of(hidden, self.common)
-        own = jnp.einsum("bld,bsd->bls", hidden, self.own, precision=PRECISION)
+        own = multiply("bld,bsd->bls", hidden, self.own)
         return jnp.where(self.is_first[:, None], jnp.concatenate([common, own], axis=-1), MASKED)
 
     def urging(self, owed: Bool[Array, "batch beams source"]) -> Float[Array, "batch beams choices"]:

@@ -10,7 +10,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import MASKED, Attention, FeedForward, Memory, attend, embedding, logits_of, mask_bias
+from murmur_jax.models.layers import MASKED, Attention, FeedForward, Memory, attend, block, embedding, logits_of, mask_bias
 
 START, END = 0, 1  # The decoder starts from the padding token.
 
@@ -51,7 +51,7 @@ class T5Layer(nnx.Module):
             config.d_model, config.d_ff, activation, config.layer_norm_epsilon, rngs, gated=gated
         )
 
-    @jax.jit  # So that a model traces one layer, not each of them.
+    @block
     def __call__(
         self,
         x: Float[Array, "*batch length dim"],

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 
@@ -60,6 +61,11 @@ def for_decoding(model: Model) -> Model:
     return with_weights(
         model, {n: Transposed(w.T) if n.endswith("kernel") else w for n, w in weights_of(model).items()}
     )
+
+
+def lowered(weights: Weights, precision: str) -> Weights:
+    """The matrices in this precision. Products follow their kernels, while norms and softmaxes stay in float32."""
+    return {name: w.astype(jnp.dtype(precision), copy=False) if w.ndim > 1 else w for name, w in weights.items()}
 
 
 def prefixed(prefix: str, weights: Weights) -> Weights:

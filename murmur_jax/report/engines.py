@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from murmur_jax.scoring.nli import Entailment
     from murmur_jax.scoring.service import SaliencyService
     from murmur_jax.wording.service import WordingService
-    from murmur_jax.wording.writers import Writer
+    from murmur_jax.wording.writers import Limits, Writer
 
 WORDINGS = ("exact", "tuned", "prompted")
 
@@ -69,17 +69,18 @@ def wording_service(modules: Modules) -> "WordingService":
     )
 
 
-def writer(modules: Modules, prompts: Prompts) -> "Writer":
+def writer(modules: Modules, prompts: Prompts, limits: "Limits | None" = None) -> "Writer":
     if modules.server:
         from murmur_jax.wording.server import ServerWriter
 
-        limits: dict[str, Any] = {"timeout": modules.timeout, "concurrency": modules.concurrency}
-        return ServerWriter(modules.server, modules.model, prompts, **limits)
+        options: dict[str, Any] = {"timeout": modules.timeout, "concurrency": modules.concurrency}
+        options |= {"max_tokens": 2 * limits.max_text} if limits else {}  # Its tokens may be shorter than ours.
+        return ServerWriter(modules.server, modules.model, prompts, **options)
 
     from murmur_jax.wording import writers
 
     if modules.wording == "prompted":
-        return writers.load_prompted(modules.model, prompts, beams=modules.decoder_beams)
+        return writers.load_prompted(modules.model, prompts, limits, beams=modules.decoder_beams)
     return writers.load_tuned(modules.wording_adapter, base=modules.model, beams=modules.decoder_beams)
 
 

@@ -1,28 +1,49 @@
 """Sends rows of work through one `jax.pmap` over this host's devices, without waiting for the answer."""
 
 import collections
+import math
+import os
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
 
 import jax
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.sharding import Mesh
 from jaxtyping import PyTree
+
+from murmur_jax.errors import ConfigError
+from murmur_jax.runtime import sharding
 
 # An accelerator needs many more rows than a CPU, and pads a short call for less than it compiles one.
 _CPUS_PER_ACCELERATOR = 16
+_MAX_SHARE = 0.5  # Of a device's memory, for one model's weights.
+LIMIT_VARIABLE = "MURMUR_MODEL_BYTES"
+
+
+def _room(device: jax.Device) -> float:
+    if not (given := os.environ.get(LIMIT_VARIABLE)):
+        return _MAX_SHARE * (device.memory_stats() or {}).get("bytes_limit", math.inf)
+    if not given.isdecimal():
+        raise ConfigError(f"{LIMIT_VARIABLE} must be a number of bytes, not {given!r}")
+    return int(given)
 
 
 class Replicas:
-    """Parameters, placed once on every device of this host."""
+    """Parameters, placed once on every device of this host; or split over them, if they are too large for one."""
 
-    def __init__(self, params: PyTree) -> None:
+    def __init__(self, params: PyTree, *, is_split: bool | None = None) -> None:
         self.devices = jax.local_devices()
         per_device = 1 if self.devices[0].platform == "cpu" else _CPUS_PER_ACCELERATOR
         self.capacity = len(self.devices) * per_device  # The rows in a call, when one fills a CPU.
-        leaves, self.structure = jax.tree.flatten(params)  # Flattening a model on every call would cost milliseconds.
-        self.leaves = jax.device_put(leaves, NamedSharding(Mesh(self.devices, ("devices",)), PartitionSpec()))
+        is_large = sum(leaf.nbytes for leaf in jax.tree.leaves(params)) > _room(self.devices[0])
+        self.is_split = is_large and len(self.devices) > 1 if is_split is None else is_split
+        if self.is_split:
+            placement = sharding.by_rules(params, sharding.make_mesh(0, self.devices))
+        else:
+            placement = sharding.everywhere(Mesh(self.devices, ("devices",)))
+        self.params = jax.device_put(params, placement)
+        self.leaves, self.structure = jax.tree.flatten(self.params)  # Doing so on every call would cost milliseconds.
 
 
 class Pmapped:
@@ -40,12 +61,14 @@ class Pmapped:
     ) -> None:
         self.calls = 0
         self._replicas, self._rows_per_cpu = replicas, rows_per_cpu
-        self._mapped = jax.pmap(
-            lambda leaves, batch: function(jax.tree.unflatten(replicas.structure, leaves), batch),
-            axis_name="devices",
-            in_axes=(None, 0),
-            devices=replicas.devices,
-        )
+
+        def on_one_device(leaves: list[jax.Array], batch: PyTree) -> PyTree:
+            return function(jax.tree.unflatten(replicas.structure, leaves), batch)
+
+        if replicas.is_split:  # Every device then works on every row, with its own part of each product.
+            self._mapped = jax.jit(jax.vmap(on_one_device, in_axes=(None, 0)))
+        else:
+            self._mapped = jax.pmap(on_one_device, "devices", in_axes=(None, 0), devices=replicas.devices)
 
     def submit(self, rows: Sequence[PyTree]) -> Callable[[], list[PyTree]]:
         """Starts on the rows, those of one shape together. The callable waits for each row's result."""

@@ -40,7 +40,7 @@ class CrossEncoder(nnx.Module):
 def cross_saliency(params: CrossEncoder, batch: PairBatch) -> Float[Array, "*batch options"]:
     ids = batch.options
     hidden, _ = params.bert(abs(ids), ids != 0, segments=(ids < 0).astype(np.int32))
-    return params.head(hidden[..., 0, :])[..., 0]
+    return params.head(hidden[..., 0, :])[..., 0].astype(np.float32)
 
 
 def path_text(steps: Sequence[Step]) -> str:

@@ -54,9 +54,9 @@ class LanguageModel(NamedTuple):
         return TextBatch(prompt[:, ::-1], prompt_mask[:, ::-1], *pad_and_mask(after, _LENGTHS))
 
 
-def load_language_model(model: str | os.PathLike[str]) -> LanguageModel:
+def load_language_model(model: str | os.PathLike[str], *, on_device: bool = True) -> LanguageModel:
     """Loads a model of the T5 or the Llama family, from the hub by name or from a folder."""
     folder = hub.find_checkpoint(os.fspath(model))
     config = hub.read_config(folder)
-    params = t5.T5_FORMAT.load(folder) if config.get("model_type") == "t5" else LLAMA.load(folder)
+    params = (t5.T5_FORMAT if config.get("model_type") == "t5" else LLAMA).load(folder, on_device=on_device)
     return LanguageModel(params, hub.read_tokenizer(folder), tuple(np.ravel(config.get("eos_token_id") or 1).tolist()))

@@ -91,7 +91,7 @@ def score_steps(params: TableOnceScorer, batch: tuple[EncodedTable, Steps, Steps
     for layer, memory in zip(params.bert.layers, memories, strict=True):
         # No option is looked at, even by itself, so only the stem needs keys and values.
         x = layer(x, memory.extend(layer.remember(x[..., :stem_size, :])), mask)
-    return params.head.score(x[..., stem_size:, :])[..., 0]
+    return params.head.score(x[..., stem_size:, :])[..., 0].astype(jnp.float32)
 
 
 def _embed_steps(

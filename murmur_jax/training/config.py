@@ -26,11 +26,18 @@ class TrainConfig:
     weight_decay: float = 0.01
     clip_norm: float = 1.0
     seed: int = 0
+    precision: Literal["float32", "bfloat16"] = "float32"  # Of matrix products. What is trained stays in float32.
+    shards: int = 1  # The devices over which one copy of the weights is split; 0 is all of them.
+    microbatches: int = 1  # Parts of a batch that run in turn, with their gradients averaged.
+    remat: bool = False  # Whether layers are computed again for the backward pass, to save memory.
+    profile: bool = False
 
     def __post_init__(self) -> None:
-        for key in ("steps", "checkpoint_every", "batch_size"):
+        for key in ("steps", "checkpoint_every", "batch_size", "microbatches"):
             if getattr(self, key) < 1:
                 raise ConfigError(f"{key} must be at least 1")
+        if self.shards < 0:
+            raise ConfigError("shards must be at least 0")
         if not 0 <= self.warmup_share < 1:
             raise ConfigError("warmup_share must be at least 0 and below 1")
 
@@ -41,14 +48,18 @@ def read_settings(path: Path | None, overrides: Sequence[str] = ()) -> dict[str,
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
         raise ConfigError(f"{path}: {error}") from None
-    for override in overrides:
-        key, equals, text = override.partition("=")
+    return override(settings, overrides)
+
+
+def override(settings: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
+    for each in overrides:
+        key, equals, text = each.partition("=")
         *sections, name = key.strip().split(".")
         table = settings
         for section in sections:
             table = table.setdefault(section, {}) if isinstance(table, dict) else None
         if not equals or not isinstance(table, dict):
-            raise ConfigError(f"cannot set {override!r}; write KEY=VALUE or SECTION.KEY=VALUE")
+            raise ConfigError(f"cannot set {each!r}; write KEY=VALUE or SECTION.KEY=VALUE")
         try:
             table[name] = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
@@ -71,9 +82,14 @@ def _convert(value: Any, wanted: Any, key: str) -> Any:
         wanted = typing.get_args(wanted)[0]
     if dataclasses.is_dataclass(wanted) and isinstance(value, dict):
         return build_config(typing.cast(type, wanted), value, f"{key}.")
+    if typing.get_origin(wanted) is list:
+        if not isinstance(value, list) or not value:
+            raise ConfigError(f"{key} must be a list with something in it, not {value!r}")
+        return [_convert(item, typing.get_args(wanted)[0], key) for item in value]
     if typing.get_origin(wanted) is Literal:
         if value not in typing.get_args(wanted):
-            raise ConfigError(f"{key} must be one of {', '.join(typing.get_args(wanted))}, not {value!r}")
+            known = typing.get_args(wanted)
+            raise ConfigError(f"{key} must be one of {', '.join(known)}, not {value!r}{did_you_mean(str(value), known)}")
     elif type(value) is not wanted and (type(value), wanted) != (int, float):
         raise ConfigError(f"{key} must be of type {wanted.__name__}, not {value!r}")
     return value

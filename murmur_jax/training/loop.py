@@ -1,97 +1,170 @@
-"""The training loop that every model shares: data parallel over a mesh, and exact on resume."""
+"""The training loop that every model shares: on any mesh of any hosts, and exact on resume."""
 
+import collections
+import concurrent.futures
 import contextlib
-import dataclasses
+import functools
 import math
-from collections.abc import Callable
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-import optax
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
-from jaxtyping import Array, Float, PyTree
+from jax.experimental import multihost_utils
+from jaxtyping import Array, Bool, Float, PyTree
 from tqdm import tqdm
 
 from murmur_jax.errors import ConfigError
 from murmur_jax.models import adapters
-from murmur_jax.models.weights import Weights
+from murmur_jax.models.weights import Weights, lowered
+from murmur_jax.runtime import costs, sharding
 from murmur_jax.training.config import TrainConfig
-from murmur_jax.training.workdir import Checkpoints, MetricsLog
+from murmur_jax.training.records import Records
+from murmur_jax.training.step import Job, State, fresh_state, take_rows, train_step
+from murmur_jax.training.workdir import Checkpoints, record_model
 
-_LOG_EVERY = 10  # Reading a loss makes the host wait for the device, so losses are read in groups.
-
-
-@dataclasses.dataclass(frozen=True)
-class Job:
-    """What a task gives the loop."""
-
-    frozen: Weights
-    adapter: Weights  # What is trained, and attached to `frozen` at each step.
-    loss: Callable[[Weights, Any], Float[Array, ""]]
-    batch: Callable[[int], PyTree]  # A function of the step alone, so a checkpoint needs no data position.
-    evaluate: Callable[[Weights], dict[str, float]]
-    settings: dict[str, Any]  # Saved with the adapter.
+_PREFETCHED = 2
+_PROFILED = range(5, 10)  # Steps after the start, by when compiling is over.
 
 
-def make_optimizer(config: TrainConfig) -> optax.GradientTransformation:
-    warmup = int(config.warmup_share * config.steps)
-    schedule = optax.warmup_cosine_decay_schedule(
-        config.learning_rate / (warmup + 1), config.learning_rate, warmup, config.steps
-    )
-    return optax.chain(
-        optax.clip_by_global_norm(config.clip_norm),
-        optax.adamw(schedule, weight_decay=config.weight_decay, mask=lambda w: {k: v.ndim > 1 for k, v in w.items()}),
-    )
+class Preempted(SystemExit):
+    """SIGTERM ended the run, and its state is saved."""
+
+
+class _Running(NamedTuple):
+    step: int
+    loss: Float[Array, ""]
+    must_stop: Bool[Array, ""]
+    flops: int
+
+
+class _Trainer:
+    """A job's state on the mesh, and the compiled functions of it."""
+
+    def __init__(self, job: Job, config: TrainConfig) -> None:
+        self.job, self.mesh = job, sharding.make_mesh(config.shards, jax.devices())
+        if config.batch_size % (self.mesh.size * config.microbatches):
+            raise ConfigError(
+                f"batch_size {config.batch_size} must be a multiple of {self.mesh.size * config.microbatches}: "
+                f"{self.mesh.size} devices times {config.microbatches} microbatches"
+            )
+        self.rows = sharding.own_rows(self.mesh, config.batch_size)
+        self.frozen = sharding.place(lowered(job.frozen, config.precision), self.mesh)
+        self.state: State = sharding.place(fresh_state(job, config), self.mesh)
+        everywhere = sharding.everywhere(self.mesh)
+
+        # Any host's wish to stop passes through the step, so that all hosts stop at the same one.
+        def step(state: State, frozen: Weights, batch: PyTree, number: Array, stops: Array) -> tuple[Any, ...]:
+            return *train_step(job, config, state, frozen, batch, number), stops.any()
+
+        def measure(adapter: Weights, frozen: Weights, batch: PyTree) -> dict[str, Array]:
+            return job.measure(adapters.attach(frozen, lowered(adapter, config.precision)), batch)
+
+        placed = sharding.by_rules(self.state, self.mesh)
+        self._step = jax.jit(step, out_shardings=(placed, everywhere, everywhere), donate_argnums=0)
+        self._measure = jax.jit(measure, out_shardings=everywhere)
+        self._flops: dict[tuple[Any, ...], int] = {}
+        self._stops = [self.put(np.full(len(self.mesh.local_devices), wish)) for wish in (False, True)]
+
+    def put(self, rows: PyTree) -> PyTree:
+        return jax.make_array_from_process_local_data(sharding.by_example(self.mesh), rows)
+
+    def load(self, step: int) -> PyTree:
+        return self.put(self.job.batch(step - 1, self.rows))
+
+    def start(self, step: int, batch: PyTree, wants_to_stop: bool) -> _Running:
+        arguments = self.state, self.frozen, batch, np.int32(step), self._stops[wants_to_stop]
+        if (shapes := tuple(leaf.shape for leaf in jax.tree.leaves(batch))) not in self._flops:
+            self._flops[shapes] = costs.count_flops(self._step.trace(*arguments).jaxpr.jaxpr)
+        self.state, loss, must_stop = self._step(*arguments)
+        return _Running(step, loss, must_stop, self._flops[shapes])
+
+    def evaluate(self) -> dict[str, float]:
+        batches = (self.put(take_rows(batch, self.rows)) for batch in self.job.validation)
+        found = jax.device_get([self._measure(self.state["adapter"], self.frozen, batch) for batch in batches])
+        return {name: float(np.mean([each[name] for each in found])) for name in (found[0] if found else ())}
+
+    def gather(self) -> Weights:
+        return multihost_utils.process_allgather(self.state["adapter"], tiled=True)
 
 
 def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
-    """Trains from the workdir's last checkpoint, and writes the adapter to `workdir/adapter`."""
-    mesh = Mesh(jax.devices(), ("data",))
-    if config.batch_size % mesh.size:
-        raise ConfigError(f"batch_size {config.batch_size} must be a multiple of the {mesh.size} devices")
-    everywhere, by_example = NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec("data"))
-    optimizer = make_optimizer(config)
+    """Trains from the workdir's last checkpoint. The last weights go to `adapter`, and the best to `best`."""
+    trainer, is_first_host = _Trainer(job, config), jax.process_index() == 0
+    ceiling = trainer.mesh.size * costs.matrix_rate(config.precision)
+    with contextlib.ExitStack() as stack:
+        terminated = stack.enter_context(_noting_sigterm())
+        checkpoints = stack.enter_context(contextlib.closing(Checkpoints(workdir)))
+        done, trainer.state = checkpoints.restore(trainer.state)
+        records = stack.enter_context(contextlib.closing(Records(workdir if is_first_host else None, done)))
+        profile, clock = stack.enter_context(contextlib.ExitStack()), time.perf_counter()
+        if is_first_host:
+            record_model(workdir, job.settings)
 
-    @jax.jit(out_shardings=everywhere)
-    def train_step(state: dict[str, Any], frozen: Weights, batch: PyTree) -> tuple[dict[str, Any], Float[Array, ""]]:
-        loss, grads = jax.value_and_grad(lambda adapter: job.loss(adapters.attach(frozen, adapter), batch))(
-            state["adapter"]
-        )
-        updates, optimizer_state = optimizer.update(grads, state["optimizer"], state["adapter"])
-        return {"adapter": optax.apply_updates(state["adapter"], updates), "optimizer": optimizer_state}, loss
+        def finish(running: _Running) -> dict[str, float]:
+            nonlocal clock
+            if not math.isfinite(loss := float(running.loss)):
+                raise ConfigError(f"the loss is {loss} at step {running.step}; lower learning_rate")
+            seconds, clock = time.perf_counter() - clock, time.perf_counter()
+            return {
+                "step": running.step,
+                "loss": loss,
+                "examples_per_second": round(config.batch_size / seconds, 2),
+                "flop_utilisation": round(running.flops / seconds / ceiling, 4),
+            }
 
-    frozen, state = jax.device_put(
-        (job.frozen, {"adapter": job.adapter, "optimizer": optimizer.init(job.adapter)}), everywhere
-    )
-    with contextlib.closing(Checkpoints(workdir)) as checkpoints:
-        done, state = checkpoints.restore(state)
-        log, losses = MetricsLog(workdir, done), {}
-        for step in tqdm(
-            range(done + 1, config.steps + 1), initial=done, total=config.steps, unit="step", disable=None
-        ):
-            state, losses[step] = train_step(state, frozen, jax.device_put(job.batch(step - 1), by_example))
-            is_checkpoint = step % config.checkpoint_every == 0 or step == config.steps
-            if is_checkpoint or step % _LOG_EVERY == 0:
-                records = [_record(*pair) for pair in losses.items()]
-                if is_checkpoint:
-                    _require_finite(state["adapter"], step)
-                    records[-1] |= job.evaluate(adapters.merge(frozen, state["adapter"]))
-                log.write(records)
-                losses.clear()
-            if is_checkpoint:
-                checkpoints.save(step, state)
-    adapters.save_adapter(workdir / "adapter", state["adapter"], job.settings)
-    return state["adapter"]
+        # The host reads a step's loss only once the next has been started, so the devices never wait for it.
+        earlier: _Running | None = None
+        steps = range(done + 1, config.steps + 1)
+        batches = stack.enter_context(contextlib.closing(_prefetched(trainer.load, steps)))
+        for step in tqdm(steps, initial=done, total=config.steps, unit="step", disable=None if is_first_host else True):
+            if config.profile and step - done == _PROFILED.start:
+                profile.enter_context(jax.profiler.trace(workdir / "tensorboard"))
+            elif step - done == _PROFILED.stop:
+                profile.close()
+            running = trainer.start(step, next(batches), terminated.is_set())
+            if earlier:
+                records.write(finish(earlier))
+            must_stop, earlier = bool(earlier and earlier.must_stop) and step < config.steps, running
+            is_due = step % config.checkpoint_every == 0 or step == config.steps
+            if is_due or must_stop:
+                record, adapter, earlier = finish(running), trainer.gather(), None
+                must_stop = bool(running.must_stop) and step < config.steps
+                if not all(np.isfinite(array).all() for array in adapter.values()):
+                    raise ConfigError(f"the weights are not finite at step {step}; lower learning_rate")
+                record |= trainer.evaluate() if is_due else {}
+                if records.is_best(record, job.selects_by):
+                    adapters.save_adapter(workdir / "best", adapter, job.settings)
+                records.write(record)
+                checkpoints.save(step, trainer.state, config.seed)
+                clock = time.perf_counter()
+            if must_stop:
+                raise Preempted(128 + signal.SIGTERM)
+    adapter = trainer.gather()
+    if is_first_host:
+        adapters.save_adapter(workdir / "adapter", adapter, job.settings)
+    return adapter
 
 
-def _record(step: int, loss: Float[Array, ""]) -> dict[str, float]:
-    if not math.isfinite(loss):
-        raise ConfigError(f"the loss is {float(loss)} at step {step}; lower learning_rate")
-    return {"step": step, "loss": float(loss)}
+def _prefetched(load: Callable[[int], PyTree], steps: range) -> Iterator[PyTree]:
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        loading: collections.deque[concurrent.futures.Future] = collections.deque()
+        for step in steps:
+            loading.append(thread.submit(load, step))
+            if len(loading) > _PREFETCHED:
+                yield loading.popleft().result()
+        yield from (future.result() for future in loading)
 
 
-def _require_finite(adapter: Weights, step: int) -> None:
-    if not all(np.isfinite(array).all() for array in adapter.values()):
-        raise ConfigError(f"the weights are not finite at step {step}; lower learning_rate")
+@contextlib.contextmanager
+def _noting_sigterm() -> Iterator[threading.Event]:
+    terminated = threading.Event()
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():  # No other may handle signals.
+            before = signal.signal(signal.SIGTERM, lambda *_: terminated.set())
+            stack.callback(functools.partial(signal.signal, signal.SIGTERM, before or signal.SIG_DFL))
+        yield terminated

@@ -1,67 +1,98 @@
-"""A run's folder: its config, its metrics and its Orbax checkpoints."""
+"""A run's folder: its config, its Orbax checkpoints, and the weights that can be exported from them."""
 
 import dataclasses
 import json
-import os
 from pathlib import Path
 from typing import Any
 
+import jax
+import numpy as np
 import orbax.checkpoint as ocp
 from jaxtyping import PyTree
 
 from murmur_jax.errors import ConfigError
-from murmur_jax.training.config import TrainConfig
+from murmur_jax.files import write_whole
+from murmur_jax.models import adapters
+from murmur_jax.training.config import TrainConfig, build_config
 
 FORMAT_VERSION = 1
-_MAY_CHANGE = ("steps", "checkpoint_every")
+# These say how long and on what a run goes, not what it learns.
+_MAY_CHANGE = ("steps", "checkpoint_every", "shards", "microbatches", "remat", "profile")
+
+
+def _stored_config(folder: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        version = stored.pop("format_version")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise ConfigError(f"{folder} holds no config.json of a training run") from None
+    if version != FORMAT_VERSION:
+        raise ConfigError(f"{folder} has format {version}; this release reads format {FORMAT_VERSION}")
+    return stored
 
 
 def claim_workdir(folder: Path, config: TrainConfig) -> None:
     """Records the config, and refuses a folder that holds another run."""
-    settings = {"format_version": FORMAT_VERSION, **dataclasses.asdict(config)}
-    record = folder / "config.json"
-    if record.exists():
-        stored = json.loads(record.read_text(encoding="utf-8"))
+    settings = dataclasses.asdict(config)
+    if (folder / "config.json").exists():
+        stored = _stored_config(folder)
+        if stored.get("task") == config.task:  # Settings that the stored run did not know of had their defaults.
+            stored = dataclasses.asdict(build_config(type(config), stored))
         for key, value in settings.items():
             if key not in _MAY_CHANGE and stored.get(key) != value:
                 raise ConfigError(
                     f"{folder} holds a run with {key} = {stored.get(key)!r}, not {value!r}; choose another workdir"
                 )
-    folder.mkdir(parents=True, exist_ok=True)
-    _replace(record, json.dumps(settings, indent=2) + "\n")
+    if jax.process_index() == 0:
+        write_whole(folder / "config.json", json.dumps({"format_version": FORMAT_VERSION, **settings}, indent=2) + "\n")
 
 
-def _replace(file: Path, text: str) -> None:
-    partial = file.with_suffix(".partial")
-    partial.write_text(text, encoding="utf-8")
-    os.replace(partial, file)
+def record_model(folder: Path, settings: dict[str, Any]) -> None:
+    """With these, weights can be exported from a checkpoint without the training data."""
+    write_whole(folder / "model.json", json.dumps(settings) + "\n")
 
 
 class Checkpoints:
-    def __init__(self, workdir: Path) -> None:
-        options = ocp.CheckpointManagerOptions(max_to_keep=2, cleanup_tmp_directories=True)
+    """Saved in the background. One that was cut short is never taken for whole."""
+
+    def __init__(self, workdir: Path, *, read_only: bool = False) -> None:
+        writing = {"max_to_keep": 2, "cleanup_tmp_directories": True}
+        options = ocp.CheckpointManagerOptions(**({"read_only": True} if read_only else writing))
         self._manager = ocp.CheckpointManager(workdir.resolve() / "checkpoints", options=options)
 
+    def steps(self) -> list[int]:
+        return sorted(self._manager.all_steps())
+
     def restore(self, fresh: PyTree) -> tuple[int, PyTree]:
-        """The last saved step and state, placed as `fresh` is; or step 0 and `fresh`."""
+        """The last saved step and state, placed as `fresh` is, whatever devices saved it; or step 0 and `fresh`."""
         step = self._manager.latest_step()
         return (0, fresh) if step is None else (step, self._manager.restore(step, args=ocp.args.StandardRestore(fresh)))
 
-    def save(self, step: int, state: PyTree) -> None:
-        self._manager.save(step, args=ocp.args.StandardSave(state), force=True)
+    def read_adapter(self, step: int) -> PyTree:
+        folder, reader = self._manager.directory / str(step) / "default", ocp.PyTreeCheckpointer()
+        wanted = {"adapter": reader.metadata(folder).item_metadata.tree["adapter"]}
+        on_host = jax.tree.map(lambda _: ocp.RestoreArgs(restore_type=np.ndarray), wanted)
+        restore = ocp.args.PyTreeRestore(wanted, restore_args=on_host, partial_restore=True)
+        return reader.restore(folder, restore)["adapter"]
+
+    def save(self, step: int, state: PyTree, seed: int) -> None:
+        """Random numbers and batches are functions of the seed and the step, so those two are their whole state."""
+        position = {"format_version": FORMAT_VERSION, "seed": seed, "batches_read": step}
+        self._manager.save(step, args=ocp.args.StandardSave(state), force=True, custom_metadata=position)
 
     def close(self) -> None:
         self._manager.close()
 
 
-class MetricsLog:
-    """`metrics.jsonl`, with each step once: lines past the checkpoint that a run resumes from are dropped."""
-
-    def __init__(self, workdir: Path, resumed_step: int) -> None:
-        self._file = workdir / "metrics.jsonl"
-        lines = self._file.read_text(encoding="utf-8").splitlines(keepends=True) if self._file.exists() else []
-        _replace(self._file, "".join(x for x in lines if x.endswith("\n") and json.loads(x)["step"] <= resumed_step))
-
-    def write(self, records: list[dict[str, Any]]) -> None:
-        with self._file.open("a", encoding="utf-8") as file:
-            file.writelines(json.dumps(record) + "\n" for record in records)
+def export(workdir: Path, out: Path, step: int | None = None) -> int:
+    """Writes a checkpoint's weights as an adapter, and returns its step. The run may still be going."""
+    _stored_config(workdir)
+    checkpoints = Checkpoints(workdir, read_only=True)
+    if not (steps := checkpoints.steps()) or (step is not None and step not in steps):
+        raise ConfigError(f"{workdir} holds checkpoints of these steps: {', '.join(map(str, steps)) or 'none'}")
+    if not (workdir / "model.json").exists():
+        raise ConfigError(f"{workdir} lacks model.json; start its training command once, which writes it")
+    step = steps[-1] if step is None else step
+    settings = json.loads((workdir / "model.json").read_text(encoding="utf-8"))
+    adapters.save_adapter(out, checkpoints.read_adapter(step), settings)
+    return step

@@ -83,7 +83,7 @@ def _words_pattern(name: str) -> str:
     return (re.escape(opening) if core[0].isdigit() else marks[0]) + f"[{_LOOSE}]{{0,3}}".join(spelled) + marks[1]
 
 
-def _short_form(name: str, names: Sequence[str]) -> str | None:
+def short_form(name: str, names: Sequence[str]) -> str | None:
     """The name without its qualifier, where no fact is lost: "Austin, Texas" beside "Texas", "Ring (film)"."""
     parts = _QUALIFIED.fullmatch(name)
     if not parts or not re.search(r"[^\W\d]", parts[1]):
@@ -109,7 +109,7 @@ def find_mentions(text: str, names: Sequence[str]) -> list[Mention]:
     """In text order, and never overlapping: "Aarhus Airport" is no mention of "Aarhus"."""
     plain, found = unaccented(text), []
     for name in names:
-        for spelling in filter(None, (name, _short_form(name, names))):
+        for spelling in filter(None, (name, short_form(name, names))):
             found += [Mention(*match.span(), name, spelling) for match in _pattern(spelling).finditer(plain)]
 
     def precedence(mention: Mention) -> tuple[int, bool, int, str]:

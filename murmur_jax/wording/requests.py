@@ -1,14 +1,12 @@
 """What a search may ask of the neural modules and the scorers."""
 
-from typing import Literal, NamedTuple, TypeAlias
-
-Task: TypeAlias = Literal["triple", "fusion", "path"]
+from typing import NamedTuple
 
 
 class Write(NamedTuple):
     """Surface Realization of a triple or a path, or Text Fusion of two texts."""
 
-    task: Task
+    task: str  # "triple", "fusion" or "path", unless the prompts have other forms.
     inputs: tuple[str, ...]  # A triple's line; two texts; or a path's topic, header, path and exact wording.
     names: tuple[str, ...] = ()  # Given on a second try, after the gate refused the first: the names to insist on.
     facts: tuple[str, ...] = ()  # For fusion, the lines of the triples that the texts say.

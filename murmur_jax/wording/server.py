@@ -18,7 +18,6 @@ from murmur_jax.wording.requests import Proposal, Write
 # A variable of our own, so that a key meant for one provider never goes to another.
 KEY_VARIABLE = "MURMUR_API_KEY"
 _PASSING_FAILURES = (408, 409, 429, 500, 502, 503, 504)
-_MAX_TOKENS = 256
 
 
 class ServerWriter:
@@ -30,6 +29,7 @@ class ServerWriter:
         *,
         timeout: float = 120,
         concurrency: int = 8,
+        max_tokens: int = 256,
         retries: int = 4,
         backoff: float = 0.5,
     ) -> None:
@@ -57,7 +57,7 @@ class ServerWriter:
         )
         self._http = urllib3.PoolManager(maxsize=concurrency, timeout=timeout, retries=retry)
         self._threads = concurrent.futures.ThreadPoolExecutor(concurrency)
-        self._asks_for_likelihood = True
+        self._asks_for_likelihood, self._max_tokens = True, max_tokens
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         has_failed = threading.Event()
@@ -75,7 +75,7 @@ class ServerWriter:
         return lambda: list(proposals)
 
     def _write(self, request: Write) -> Proposal:
-        body = {"temperature": 0, "max_tokens": _MAX_TOKENS, **({"model": self._model} if self._model else {})}
+        body = {"temperature": 0, "max_tokens": self._max_tokens, **({"model": self._model} if self._model else {})}
         if self._is_chat:
             body["messages"] = self._messages(request)
         else:

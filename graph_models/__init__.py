@@ -1,0 +1,1 @@
+"""Graph2Seq: tables and RDF as graphs, GCN and GraphSAGE encoders, and an attention-GRU decoder."""

@@ -1,0 +1,126 @@
+"""Turns a table or RDF into the graph that an encoder reads: nodes of text, and labelled, directed edges."""
+
+import dataclasses
+import enum
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from graph_models.cleaning import clean, clean_table
+from graph_models.extended import reason, subject_columns, subject_of
+from graph_models.paragraph import chosen_standings, margin, shown
+from graph_models.vocabulary import words
+from murmur_jax.data.column import MISSING
+from murmur_jax.data.graph import Graph
+from murmur_jax.data.table import Table
+from murmur_jax.wording.mentions import short_form
+
+# Of a larger table these are kept, but minima, maxima and ordinals are those of the whole.
+MAX_CAPTION, MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 32, 12, 40, 8
+
+# Checkpoints hold a vector for each member of these two, by number: add new ones at the end.
+Role = enum.IntEnum(
+    "Role",
+    "PADDING WORD SUBJECT VALUE ORDINAL FLAG ENTITY SHORT_NAME PREDICATE "
+    "METRIC METRIC_HIGH METRIC_LOW METRIC_TIED FIGURE MARGIN",
+    start=0,
+)
+Relation = enum.IntEnum("Relation", "NEXT HAS MIN MAX ORDINAL FIRST SECOND MARGIN SHORT SUBJECT OBJECT", start=0)
+ROLES, RELATIONS = 24, 12
+
+
+class Node(NamedTuple):
+    text: str
+    role: int
+
+
+class Edge(NamedTuple):
+    sender: int
+    receiver: int
+    relation: int
+    label: str
+
+
+@dataclasses.dataclass(eq=False)
+class TextGraph:
+    nodes: list[Node] = dataclasses.field(default_factory=list)
+    edges: list[Edge] = dataclasses.field(default_factory=list)
+    _shared: dict[Hashable, int] = dataclasses.field(default_factory=dict)
+
+    def add(self, text: str, role: int, key: Hashable = None) -> int:
+        """A new node's number. Nodes with one key are one node."""
+        if key is None or (role, key) not in self._shared:
+            self._shared[role, key] = len(self.nodes)
+            self.nodes.append(Node(text, role))
+        return self._shared[role, key]
+
+    def link(self, sender: int, receiver: int, relation: int, label: str = "") -> None:
+        self.edges.append(Edge(sender, receiver, relation, label))
+
+
+def to_graph(subject: Table | Graph, *, copy: bool) -> TextGraph:
+    """With `copy`, what a text may need to quote gets a node of its own, since only nodes can be copied."""
+    graph = TextGraph()
+    if isinstance(subject, Graph):
+        _add_triples(graph, subject, copy=copy)
+        return graph
+    table = clean_table(subject)
+    _add_caption(graph, table.title or "")
+    _add_cells(graph, table)
+    if copy:
+        _add_standings(graph, table)
+    return graph
+
+
+def _add_triples(graph: TextGraph, rdf: Graph, *, copy: bool) -> None:
+    for triple in rdf.triples:
+        subject, value = (graph.add(term.name, Role.ENTITY, term.id) for term in (triple.subject, triple.object))
+        graph.link(subject, value, Relation.HAS, triple.predicate.name)
+        # The decoder attends to nodes, and has to tell which facts it has said.
+        fact = graph.add(triple.predicate.name, Role.PREDICATE)
+        graph.link(subject, fact, Relation.SUBJECT)
+        graph.link(fact, value, Relation.OBJECT, triple.predicate.name)
+    names = {at: node.text for at, node in enumerate(graph.nodes) if node.role == Role.ENTITY}
+    for at, name in names.items() if copy else ():
+        if short := short_form(name, list(names.values())):
+            graph.link(at, graph.add(short, Role.SHORT_NAME), Relation.SHORT)
+
+
+def _add_caption(graph: TextGraph, caption: str) -> None:
+    chain = [graph.add(word, Role.WORD) for word in words(re.sub(r"(?<=\d):", "", clean(caption), count=1))[:MAX_CAPTION]]
+    for at in chain[:-1]:
+        graph.link(at, at + 1, Relation.NEXT)
+
+
+def _add_cells(graph: TextGraph, table: Table) -> None:
+    subjects = subject_columns(table)
+    columns = [column for column in table.columns if column not in subjects][:MAX_COLUMNS]
+    reasoned = {column: reason(table, column) for column in columns if len(column.numbers)}
+    flags = sum((2 * each.is_max + each.is_min for each in reasoned.values()), np.zeros(len(table)))
+    # Rows that hold an extreme come first, and then content decides, so that the order of the rows never does.
+    order = np.lexsort([*(column.codes for column in reversed([*subjects, *columns])), -flags])
+    for row in order[: min(MAX_ROWS, MAX_CELLS // max(1, len(columns)))].tolist():
+        name = subject_of(subjects, row)
+        subject = graph.add(name, Role.SUBJECT, name)
+        for column in (column for column in columns if column.codes[row] != MISSING):
+            header, level = clean(column.name), column.codes[row]
+            is_figure = level < len(column.numbers)
+            value = column.literal(level) if is_figure else clean(column.texts[level])
+            graph.link(subject, graph.add(value, Role.VALUE), Relation.HAS, header)
+            if is_figure:
+                is_min, is_max, ordinal = (array[row] for array in reasoned[column])
+                graph.link(subject, graph.add(str(ordinal), Role.ORDINAL, ordinal), Relation.ORDINAL, header)
+                for relation in [Relation.MIN] * int(is_min) + [Relation.MAX] * int(is_max):
+                    graph.link(subject, graph.add("true", Role.FLAG, "true"), relation, header)
+
+
+def _add_standings(graph: TextGraph, table: Table) -> None:
+    for standing in chosen_standings(table):
+        role = {"high": Role.METRIC_HIGH, "low": Role.METRIC_LOW, "": Role.METRIC}[standing.better]
+        metric = graph.add(standing.label, Role.METRIC_TIED if standing.is_tied(0) else role)
+        for entry, place in zip(standing.entries, (Relation.FIRST, Relation.SECOND), strict=False):
+            graph.link(metric, graph.add(entry.name, Role.SUBJECT, entry.name), place)
+            graph.link(metric, graph.add(shown(entry, standing), Role.FIGURE), place)
+        graph.link(metric, graph.add(margin(table, standing, 1), Role.MARGIN), Relation.MARGIN)

@@ -1,0 +1,47 @@
+"""How a script's process finds its place among the hosts of a pod."""
+
+import argparse
+from pathlib import Path
+from typing import NamedTuple
+
+from murmur_jax.errors import ConfigError
+
+
+class Host(NamedTuple):
+    number: int = 0
+    total: int = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("many hosts").add_argument
+    add("--pod", action="store_true", help="find the other hosts from Cloud TPU, Slurm, Open MPI or Kubernetes")
+    add("--coordinator", metavar="ADDRESS:PORT", help="or name them: the address of host 0")
+    add("--hosts", type=int, metavar="N", help="how many hosts there are")
+    add("--host", type=int, metavar="I", help="which of them this is, from 0")
+
+
+def join(args: argparse.Namespace, *, needs_coordinator: bool) -> Host:
+    """Connects to the other hosts. It must come before any use of a device."""
+    if args.pod and (args.hosts, args.host) == (None, None):
+        import jax
+
+        jax.distributed.initialize(args.coordinator)
+        return Host(jax.process_index(), jax.process_count())
+    if (args.coordinator, args.hosts, args.host) == (None, None, None):
+        return Host()
+    if args.pod or args.hosts is None or args.host is None or not 0 <= args.host < args.hosts:
+        raise ConfigError("give --pod, or else --hosts N with a --host from 0 to N - 1")
+    if args.coordinator:
+        import jax
+
+        jax.distributed.initialize(args.coordinator, args.hosts, args.host, cluster_detection_method="deactivate")
+    elif needs_coordinator:
+        raise ConfigError("--hosts needs --coordinator, the address and a free port of host 0")
+    return Host(args.host, args.hosts)
+
+
+def shared_folder(text: str) -> Path:
+    """`Path` would take a bucket's address for a folder on this disk, which is lost with the machine."""
+    if "://" in text:
+        raise argparse.ArgumentTypeError(f"{text} is no folder; mount the storage on every host, and name the mount")
+    return Path(text)

@@ -1,0 +1,86 @@
+"""The systems that can be evaluated or run over a corpus, by name, by TOML file or by their trained weights."""
+
+import copy
+import dataclasses
+import hashlib
+import importlib.metadata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from murmur_jax.errors import ConfigError, did_you_mean
+from murmur_jax.models import adapters
+from murmur_jax.training.config import build_config, override, read_settings
+from tasks.systems.base import System
+from tasks.systems.graph2seq import Graph2Seq
+from tasks.systems.murmur import Murmur
+from tasks.systems.prompting import Prompting
+from tasks.systems.tuned import OnePass, PathModel
+
+METHODS: dict[str, type[System]] = {
+    "murmur": Murmur,
+    "prompting": Prompting,
+    "one_pass": OnePass,
+    "path_model": PathModel,
+    "graph2seq": Graph2Seq,
+}
+_PROMPTED = {"wording": "prompted", "model": "HuggingFaceTB/SmolLM2-360M-Instruct"}
+_NAMED: dict[str, dict[str, Any]] = {
+    "murmur": {},
+    "murmur_paper": {
+        "demonstrations": "train",
+        "modules": {**_PROMPTED, "gate_model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"},
+        "recipe": {"gated": False, "all_pairs": True, "merge_objects": False},
+    },
+    "no_saliency": {"saliency": False},
+    "direct": {"method": "prompting", "modules": {**_PROMPTED, "shots": 1}},
+    "chain_of_thought": {"method": "prompting", "modules": {**_PROMPTED, "shots": 1}, "thinks": True},
+    "path_model": {"method": "path_model", "modules": _PROMPTED},
+    "one_pass": {"method": "one_pass"},
+    "gcn": {"method": "graph2seq", "encoder": "gcn"},
+    "graphsage": {"method": "graph2seq", "encoder": "graphsage"},
+}
+
+
+def names() -> list[str]:
+    return list(_NAMED)
+
+
+def load_system(name: str, overrides: Sequence[str] = ()) -> System:
+    """The settings only: models load when they are first needed."""
+    if name in _NAMED:
+        settings = copy.deepcopy(_NAMED[name])
+    elif Path(name).is_dir():
+        settings = _for_weights(name)
+    elif Path(name).suffix == ".toml":
+        settings = read_settings(Path(name))
+    else:
+        raise ConfigError(f"no system {name!r}{did_you_mean(name, _NAMED)}")
+    settings = override(settings, overrides)
+    if (method := str(settings.pop("method", "murmur"))) not in METHODS:
+        raise ConfigError(f"no method {method!r}{did_you_mean(method, METHODS)}")
+    return build_config(METHODS[method], settings)
+
+
+def _for_weights(folder: str) -> dict[str, Any]:
+    role, _, stored = adapters.read_adapter(Path(folder))
+    if role == "text":
+        is_path_model = stored["data"] == "table_to_path"
+        return {**copy.deepcopy(_NAMED["path_model" if is_path_model else "one_pass"]), "adapter": folder}
+    if role == "graph2seq":
+        return {"method": "graph2seq", "checkpoint": folder}
+    return {"adapter": folder} if role == "saliency" else {"modules": {f"{role}_adapter": folder}}
+
+
+def fingerprint(system: System) -> str:
+    """Changes with a setting, with the release, and with the weights or demonstrations that a setting names."""
+
+    def texts(settings: dict[str, Any]) -> Iterator[str]:
+        for value in settings.values():
+            yield from texts(value) if isinstance(value, dict) else [value] if value and isinstance(value, str) else ()
+
+    digest = hashlib.sha256(repr((system, importlib.metadata.version("murmur-jax"))).encode())
+    for path in map(Path, texts(dataclasses.asdict(system))):
+        if path.suffix == ".jsonl" or (path := path / "adapter.safetensors").is_file():
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,90 @@
+"""The few-shot baselines: a language model writes from the whole input, directly or by a chain of thought."""
+
+import dataclasses
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from murmur_jax.data.graph import Graph
+from murmur_jax.errors import ConfigError
+from murmur_jax.report import engines
+from murmur_jax.wording.graph_facts import facts_of
+from murmur_jax.wording.prompts import Demonstration, Form, Prompts
+from murmur_jax.wording.requests import Write
+from murmur_jax.wording.writers import Limits
+from tasks import catalogue
+from tasks.examples import Example
+from tasks.linear import SEPARATOR, linearise
+from tasks.outputs import Output
+from tasks.systems.base import Batched, Brief, Input, Services, System, ask
+
+_SO = " => "  # Between a path and its sentence.
+_FORMS = {
+    ("graph", False): Form("Write a text that says all of the facts and nothing else.", ("Facts",), "Text"),
+    ("graph", True): Form("Put each fact into a sentence, and then join them into one text.", ("Facts",), "Steps"),
+    ("table", False): Form("Write five statements that follow from the table.", ("Table",), "Statements"),
+    ("table", True): Form("Five times, work out a finding from the table and then say it.", ("Table",), "Findings"),
+}
+_MAX_TOKENS = {("graph", False): 112, ("graph", True): 224, ("table", False): 144, ("table", True): 352}
+_SENTENCES = 5
+
+
+@dataclasses.dataclass(frozen=True)
+class Prompting(System):
+    modules: engines.Modules = dataclasses.field(default_factory=lambda: engines.Modules("prompted"))
+    thinks: bool = False
+    seed: int = 0  # Of the demonstrations, which come from WebNLG's and Logic2Text's training splits.
+    order: int = 0  # Seeds a shuffle of the triples or rows; 0 leaves them.
+    table_characters: int = 600  # Rows past this are not shown.
+
+    def __post_init__(self) -> None:
+        if self.modules.wording != "prompted":
+            raise ConfigError("this method needs modules.wording = 'prompted'")
+
+    def load(self, service: str) -> Any:
+        shown = self._graph_demonstrations() if service == "graph" else self._table_demonstrations()
+        prompts = Prompts(tuple(shown), self.modules.shots, forms={service: _FORMS[service, self.thinks]})
+        most = _MAX_TOKENS[service, self.thinks]
+        lengths = (64, 128, 256) if service == "graph" else (256, 384, 640, 2048)
+        # A graph's text grows with its input, and a table's does not.
+        limits = Limits(lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 32, keeps_unfinished=True)
+        return Batched(engines.writer(self.modules, prompts, limits), 256)
+
+    def _drawn(self, candidates: Sequence[Any]) -> Sequence[Any]:
+        """A run with fewer shots sees the first of those that one with more does."""
+        return random.Random(self.seed).sample(candidates, len(candidates))[: self.modules.shots]
+
+    def _request(self, each: Input, order: int) -> Write:
+        subject = each.structured()
+        line = linearise(subject, order, each.path)
+        if isinstance(subject, Graph):
+            return Write("graph", (line,))
+        is_long = len(line) > self.table_characters
+        return Write("table", (line[: self.table_characters].rsplit(" ; ", 1)[0] if is_long else line,))
+
+    def _graph_demonstrations(self) -> Iterator[Demonstration]:
+        examples = [each for each in catalogue.load("webnlg", "train") if 3 <= len(each.triples) <= 5 and each.references]
+        for example in self._drawn(examples):
+            alone = (facts_of(Graph.from_triples([triple]))[0].sentence for triple in example.triples)
+            steps = [*(alone if self.thinks else ()), " ".join(example.references[0].split())]
+            yield Demonstration(self._request(Input.of(example), 0), SEPARATOR.join(steps))
+
+    def _table_demonstrations(self) -> Iterator[Demonstration]:
+        def said(form: Example) -> str:
+            return (form.path.removesuffix(" = true") + _SO) * self.thinks + form.references[0]
+
+        tables = sorted(catalogue.forms_by_table("train"), key=lambda forms: -min(len(forms), _SENTENCES))
+        for forms in self._drawn(tables[: max(self.modules.shots, sum(len(forms) >= _SENTENCES for forms in tables))]):
+            yield Demonstration(self._request(Input(forms[0].table()), 0), SEPARATOR.join(map(said, forms[:_SENTENCES])))
+
+    def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
+        requests = [self._request(each, self.order) for each in inputs]
+        for (proposal,) in ask(services(requests[0].task), ((request,) for request in requests)):
+            parts = Output.of_line(proposal.text).statements
+            if requests[0].task == "graph":
+                yield Output(parts[-1:] if self.thinks else parts)
+            elif self.thinks:
+                steps = [part.partition(_SO) for part in parts[: brief.sentences]]
+                yield Output(tuple(text for *_, text in steps if text), tuple(path for path, so, _ in steps if so))
+            else:
+                yield Output(parts[: brief.sentences])
