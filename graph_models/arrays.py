@@ -16,7 +16,7 @@ from murmur_jax.errors import ReadError
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.wording.mentions import find_all_names
 
-NODE_BUCKETS = (8, 16, 24, 64, 96, 128)  # Each has room for twice as many edges, and half as many labels.
+NODE_BUCKETS = (8, 16, 24, 32, 64, 96, 128)  # Each has room for twice as many edges, and half as many labels.
 _WORDS_PER_TEXT = 4
 _SPELLED_AS_WORDS = (Role.WORD, Role.PREDICATE)
 _NEVER_COPIED = (Role.PADDING, Role.ORDINAL, Role.FLAG)
@@ -57,7 +57,9 @@ def tokenise(text: str, graph: TextGraph, *, copy: bool) -> list[Token]:
     likely = [name for name in names if not name[0].isdigit() or name.rstrip("0.%")[:1] in lowered]
     for mention in find_all_names(text, likely):
         # A system called "A" or "Our" is not what the article or the pronoun refers to.
-        is_chance = len(mention.name) < 4 and mention.name.isalpha() and text[mention.start : mention.end] != mention.name
+        is_chance = (
+            len(mention.name) < 4 and mention.name.isalpha() and text[mention.start : mention.end] != mention.name
+        )
         if mention.spelling in known and not is_chance:
             ends_sentence = text[mention.end - 1] == "." and re.match(r"$| [A-Z]", text[mention.end :])
             tokens += [Token(word, False) for word in words(text[at : mention.start])] + [Token(mention.spelling, True)]
@@ -76,7 +78,9 @@ def _choices(graph: TextGraph, vocabulary: Vocabulary) -> tuple[list[int], dict[
         elif is_word and (word := vocabulary.write(text)) != UNKNOWN:
             choices.append(word)
         else:
-            choices.append(by_token.setdefault(Token(text.lower() if is_word else text, not is_word), vocabulary.outputs + number))
+            choices.append(
+                by_token.setdefault(Token(text.lower() if is_word else text, not is_word), vocabulary.outputs + number)
+            )
     return choices, by_token
 
 
@@ -109,7 +113,11 @@ def encode_text(tokens: Sequence[Token], graph: TextGraph, vocabulary: Vocabular
 
 def decode_text(choices: Sequence[int], graph: TextGraph, vocabulary: Vocabulary) -> str:
     """A text that the limit cut short ends with its last whole sentence."""
-    acronyms = {node.text.lower(): node.text for node in graph.nodes if node.role == Role.WORD and node.text[1:] != node.text[1:].lower()}
+    acronyms = {
+        node.text.lower(): node.text
+        for node in graph.nodes
+        if node.role == Role.WORD and node.text[1:] != node.text[1:].lower()
+    }
     tokens: list[str] = []
     for choice in (choice for choice in choices if choice != END):
         if choice >= vocabulary.outputs:

@@ -96,9 +96,9 @@ class Decoder(nnx.Module):
 
         query, by_relation = jnp.split(self.query(hidden), [source.keys.shape[-1]], axis=-1)
         energy = source.keys[:, None] + query[:, :, None] + state.coverage[..., None] * self.coverage[...]
-        logits = (jnp.tanh(energy) * self.score[...]).sum(axis=-1)
+        logits = multiply("bmna,a->bmn", jnp.tanh(energy), self.score[...])
         if links is not None:
-            logits += (links * by_relation[..., None]).sum(axis=-2)
+            logits += multiply("bmr,bmrn->bmn", by_relation, links)
         logits = jnp.where(source.graphs.roles[:, None] > 0, logits, MASKED)
         weights = jax.nn.softmax(logits)
         return State(hidden, multiply("bmn,bnd->bmd", weights, source.states), state.coverage + weights), logits

@@ -97,5 +97,7 @@ class SageLayer(_MessageLayer):
                 received.append(jax.nn.relu(self.receive(direction, graph, sent, labels, weights, jraph.segment_max)))
             else:
                 drawn = jnp.clip(degrees(graph, x.shape[1]), 1, None if key is None else self.neighbours)
-                received.append(self.receive(direction, graph, sent, labels, weights, jraph.segment_sum) / drawn[..., None])
+                received.append(
+                    self.receive(direction, graph, sent, labels, weights, jraph.segment_sum) / drawn[..., None]
+                )
         return self.norm(x + jax.nn.relu(self.own(x) + self.mix(jnp.concatenate(received, axis=-1))))

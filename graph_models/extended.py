@@ -48,4 +48,6 @@ def reason(table: Table, column: Column) -> Reasoned:
         flags[select_rows(call(module, ALL_ROWS, column.name), table)] = True
     counts = column.counts[: len(column.numbers)]
     larger = counts.sum() - np.cumsum(counts)
-    return Reasoned(is_min, is_max, np.where(column.is_ordered(column.codes), larger.take(column.codes, mode="clip") + 1, 0))
+    return Reasoned(
+        is_min, is_max, np.where(column.is_ordered(column.codes), larger.take(column.codes, mode="clip") + 1, 0)
+    )

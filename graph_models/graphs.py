@@ -10,7 +10,7 @@ import numpy as np
 
 from graph_models.cleaning import clean, clean_table
 from graph_models.extended import reason, subject_columns, subject_of
-from graph_models.paragraph import chosen_standings, margin, shown
+from graph_models.paragraph import chosen_standings, margin
 from graph_models.vocabulary import words
 from murmur_jax.data.column import MISSING
 from murmur_jax.data.graph import Graph
@@ -89,7 +89,9 @@ def _add_triples(graph: TextGraph, rdf: Graph, *, copy: bool) -> None:
 
 
 def _add_caption(graph: TextGraph, caption: str) -> None:
-    chain = [graph.add(word, Role.WORD) for word in words(re.sub(r"(?<=\d):", "", clean(caption), count=1))[:MAX_CAPTION]]
+    chain = [
+        graph.add(word, Role.WORD) for word in words(re.sub(r"(?<=\d):", "", clean(caption), count=1))[:MAX_CAPTION]
+    ]
     for at in chain[:-1]:
         graph.link(at, at + 1, Relation.NEXT)
 
@@ -118,9 +120,10 @@ def _add_cells(graph: TextGraph, table: Table) -> None:
 
 def _add_standings(graph: TextGraph, table: Table) -> None:
     for standing in chosen_standings(table):
-        role = {"high": Role.METRIC_HIGH, "low": Role.METRIC_LOW, "": Role.METRIC}[standing.better]
+        better = standing.better if standing.are_systems or standing.better == "low" else ""
+        role = {"high": Role.METRIC_HIGH, "low": Role.METRIC_LOW, "": Role.METRIC}[better]
         metric = graph.add(standing.label, Role.METRIC_TIED if standing.is_tied(0) else role)
         for entry, place in zip(standing.entries, (Relation.FIRST, Relation.SECOND), strict=False):
             graph.link(metric, graph.add(entry.name, Role.SUBJECT, entry.name), place)
-            graph.link(metric, graph.add(shown(entry, standing), Role.FIGURE), place)
-        graph.link(metric, graph.add(margin(table, standing, 1), Role.MARGIN), Relation.MARGIN)
+            graph.link(metric, graph.add(entry.shown, Role.FIGURE), place)
+        graph.link(metric, graph.add(margin(table, standing, standing.entries[1]), Role.MARGIN), Relation.MARGIN)

@@ -16,7 +16,9 @@ def vectors(count: int, dim: int, rngs: nnx.Rngs) -> nnx.Embed:
     return nnx.Embed(count, dim, embedding_init=nnx.initializers.normal(dim**-0.5), rngs=rngs)
 
 
-def dropout(x: Float[Array, "batch length dim"], rate: float, key: jax.Array | None) -> Float[Array, "batch length dim"]:
+def dropout(
+    x: Float[Array, "batch length dim"], rate: float, key: jax.Array | None
+) -> Float[Array, "batch length dim"]:
     """One mask for a whole example, which suits a recurrent model, costs little, and ignores padding."""
     if key is None or not rate:
         return x

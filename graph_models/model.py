@@ -50,7 +50,8 @@ class Graph2Seq(nnx.Module):
         self.node_norm, self.label_norm = layer_norm(dim, 1e-5, rngs), layer_norm(dim, 1e-5, rngs)
         sage: dict[str, Any] = {"pools": config.aggregator == "pool", "neighbours": config.neighbours}
         self.layers = nnx.List(
-            GcnLayer(dim, rngs) if config.encoder == "gcn" else SageLayer(dim, rngs, **sage) for _ in range(config.layers)
+            GcnLayer(dim, rngs) if config.encoder == "gcn" else SageLayer(dim, rngs, **sage)
+            for _ in range(config.layers)
         )
         self.decoder = Decoder(dim, config.hidden, config.attention, outputs, rngs)
 
@@ -134,7 +135,10 @@ def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, n
         state, focus, history = cache
         quoted = quoted_by(choices, graphs) & copies
         focus, history = refocus(focus, quoted, graphs), history.at[..., position].set(choices)
-        inputs, links = decoder.read(model.embed(choices), quoted, source), links_from(focus, graphs) if copies else None
+        inputs, links = (
+            decoder.read(model.embed(choices), quoted, source),
+            links_from(focus, graphs) if copies else None,
+        )
         state, attention = decoder.advance(state, inputs, links, source)
         summary = jnp.concatenate([state.hidden, state.context], axis=-1)
         written, copied = decoder.choose(summary, attention if copies else None, model.output_words, graphs)
@@ -147,7 +151,9 @@ def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, n
     cache = state, jnp.zeros((batch, beams, nodes), bool), jnp.zeros((batch, beams, max_length), jnp.int32)
     limits = max_length * (graphs.roles > 0).any(axis=1)
     first = jnp.zeros(batch, jnp.int32)
-    return decode(step, cache, first, limits, lambda choice: choice == vocabulary.END, max_length=max_length, beams=beams)
+    return decode(
+        step, cache, first, limits, lambda choice: choice == vocabulary.END, max_length=max_length, beams=beams
+    )
 
 
 def _would_repeat(

@@ -13,7 +13,7 @@ from murmur_jax.logic.syntax import Node, call, conjoin
 from murmur_jax.logic.values import Value
 from murmur_jax.wording import english, figures
 
-_MAX_STANDINGS = 3
+_IN_BRIEF, _IN_FULL = 3, 4  # Metrics that are spoken of.
 _MAX_IN_TALLY = 12
 
 
@@ -22,20 +22,21 @@ class Sentence(NamedTuple):
     path: Node | None  # None for the opening, which only repeats the title.
 
 
-def paragraph(table: Table, *, tally: bool = True) -> list[Sentence]:
-    """Without the tally of wins, it says only what the table's graph shows, and so suits training."""
-    found = [*_opening(table), *(_overall(table) if tally else ())]
-    for place, standing in enumerate(chosen_standings(table)):
-        found += _result(table, standing, place)
+def paragraph(table: Table, *, is_brief: bool = False) -> list[Sentence]:
+    """A brief one says only what the table's graph shows, and so suits training."""
+    chosen = chosen_standings(table, _IN_BRIEF if is_brief else _IN_FULL)
+    found = [*_opening(table), *(() if is_brief else _overall(table))]
+    for place, standing in enumerate(chosen):
+        found += [*_result(table, standing, place), *(() if is_brief or place else _gain(standing))]
     true = (each for each in found if each.path is None or execute(each.path, table) is True)
     return [each._replace(text=figures.printable(each.text)) for each in true]
 
 
-def chosen_standings(table: Table) -> list[Standing]:
+def chosen_standings(table: Table, count: int = _IN_BRIEF) -> list[Standing]:
     """Summary metrics and test sets first, and then those that another system leads."""
     left = sorted(standings(table), key=_precedence)
     chosen: list[Standing] = []
-    while left and len(chosen) < _MAX_STANDINGS:
+    while left and len(chosen) < count:
         leaders = {standing.entries[0].name for standing in chosen}
         news = (standing for standing in left if standing.entries[0].name not in leaders and standing.better)
         chosen.append(next(news, left[0]) if len(chosen) == 1 else left[0])
@@ -49,19 +50,15 @@ def _precedence(standing: Standing) -> tuple[bool, ...]:
     return standing.is_tied(0), not standing.better, bool(is_development), not is_summary
 
 
-def shown(entry: Entry, standing: Standing) -> str:
-    return entry.value.text + "%" * standing.is_percentage
-
-
-def margin(table: Table, standing: Standing, place: int) -> str:
-    value = execute(standing.gap(place), table)
+def margin(table: Table, standing: Standing, other: Entry) -> str:
+    value = execute(standing.gap(other), table)
     assert isinstance(value, Value)
     return value.text
 
 
 def _opening(table: Table) -> Iterator[Sentence]:
-    name, caption = re.fullmatch(r"(?:(Table \w+)[:.] ?)?(.*)", clean(table.title or "")).groups()  # type: ignore[union-attr]
-    caption = re.split(r"(?<!\bvs)(?<!\bal)(?<!\be\.g)(?<!\bi\.e)\. (?=[A-Z(])", caption)[0].rstrip(".")
+    name, caption = re.fullmatch(r"(?:(Table \w+) ?[:.] ?)?(.*)", clean(table.title or "")).groups()  # type: ignore[union-attr]
+    caption = re.split(r"(?<!\bvs)(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z][a-z]{2})\. ", caption)[0].rstrip(".")
     if caption:
         first = caption.split()[0]
         caption = caption[0].lower() + caption[1:] if re.fullmatch(_COMMON_OPENING, first) else caption
@@ -71,46 +68,61 @@ def _opening(table: Table) -> Iterator[Sentence]:
 
 # Any other first word of a caption may be a name, and keeps its capital.
 _COMMON_OPENING = (
-    r"The|An?|Our|Test|Main|Overall|Human|Automatic|Average|Model|System|Mean|Number|Effects?|Impact|Error|Word|Final|"
+    r"The|An?|Our|Baseline|Test|Main|Overall|Human|Automatic|Average|Model|System|Mean|Number|Effects?|Impact|Error|Word|Final|"
     r"Results?|Scores?|Recall|Comparisons?|[A-Z][a-z]+(?:tion|sion|ance|ence|acy|acies|ity|ities|ments?|tal|tive|ics|ing|sis)"
 )
 
 
 def _overall(table: Table) -> Iterator[Sentence]:
-    """Who leads on the most metrics."""
+    """Who leads on the most metrics. Where it is not known which end is better, only all the highest can be told."""
     found = standings(table)
     if not 1 < len(found) <= _MAX_IN_TALLY:
         return
+    is_known = all(each.better and each.are_systems for each in found)
     wins = collections.Counter(each.entries[0].name for each in found if not each.is_tied(0))
     for leader, count in wins.most_common(1):
-        is_known = all(each.better for each in found)
         if 2 * count > len(found) and (is_known or not any(each.better == "low" for each in found)):
-            proof = [conjoin(*each.claims) for each in found]
-            tally = f"{english.cardinal(count)} of the {english.cardinal(len(found))} comparisons"
-            cases = tally if count < len(found) else "both comparisons" if count == 2 else f"all {english.cardinal(count)} comparisons"
-            claim = "achieves the best performance" if is_known else "has the highest scores"
-            yield Sentence(f"We can see that {leader} {claim} in {cases}.", conjoin(*proof))
+            some, every = english.cardinal(count), english.cardinal(len(found))
+            cases = (
+                f"{some} out of {every} cases"
+                if count < len(found)
+                else "both cases"
+                if count == 2
+                else f"all {every} cases"
+            )
+            claim = "achieves the best performance" if is_known else "has the highest score"
+            text = f"From the results, we can see that {leader} {claim} in {cases}."
+            yield Sentence(text, conjoin(*(conjoin(*each.claims) for each in found)))
 
 
 def _result(table: Table, standing: Standing, place: int) -> Iterator[Sentence]:
-    first, second, *others = standing.entries
-    best = {"high": "best", "low": "lowest", "": "highest"}[standing.better]
-    proof = conjoin(*standing.claims)
+    (first, second, *_), label = standing.entries, standing.label
+    is_contest, proof = standing.better and standing.are_systems, conjoin(*standing.claims)
+    best, higher = ("lowest", "lower") if standing.better == "low" else ("best" if is_contest else "highest", "higher")
     if standing.is_tied(0):
         if not standing.is_tied(1):
             yield Sentence(
-                f"On {standing.label}, {first.name} and {second.name} share the {best} score of {shown(first, standing)}.",
-                proof,
+                f"On {label}, {first.name} and {second.name} share the {best} score of {first.shown}.", proof
             )
-        return
-    gap = margin(table, standing, 1)
-    if place == 0:
-        beating = f"outperforming {second.name} by {gap} points" if standing.better else f"{gap} more than {second.name}"
-        text = f"In terms of {standing.label}, {first.name} achieves the {best} score of {shown(first, standing)}, {beating}."
-        yield Sentence(text, conjoin(call("eq", standing.gap(1), gap), proof))
-    else:
-        text = (
-            f"On {standing.label}, {first.name} has the {best} score of {shown(first, standing)}, "
-            f"compared to {shown(second, standing)} for {second.name}."
-        )
+    elif place:
+        text = f"On {label}, {first.name} has the {best} score of {first.shown}, compared to {second.shown} for {second.name}."
         yield Sentence(text, proof)
+    else:
+        gap = margin(table, standing, second)
+        beating = (
+            f"and outperforms {second.name} by {gap} points"
+            if is_contest
+            else f"which is {gap} {higher} than that of {second.name}"
+        )
+        text = f"In terms of {label}, {first.name} achieves the {best} score of {first.shown}, {beating}."
+        yield Sentence(text, conjoin(call("eq", standing.gap(second), gap), proof))
+
+
+def _gain(standing: Standing) -> Iterator[Sentence]:
+    first, second, *_ = standing.entries
+    baseline = standing.baseline
+    if baseline and standing.better and baseline not in (first, second) and baseline.value != first.value:
+        text = (
+            f"Compared to the baseline, {first.name} improves {standing.label} from {baseline.shown} to {first.shown}."
+        )
+        yield Sentence(text, conjoin(*standing.claims))

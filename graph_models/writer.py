@@ -22,7 +22,9 @@ SHIPPED = Path(__file__).parent / "weights"
 _HYPOTHESES_PER_CPU = 64
 
 
-def checkpoint_settings(config: Architecture, vocabulary: Vocabulary, max_length: int, kinds: Sequence[str]) -> dict[str, Any]:
+def checkpoint_settings(
+    config: Architecture, vocabulary: Vocabulary, max_length: int, kinds: Sequence[str]
+) -> dict[str, Any]:
     """With the weights, all that `Writer` needs. `kinds` are those of "table" and "graph" that it was trained on."""
     words = {"vocabulary": vocabulary.spellings, "outputs": vocabulary.outputs}
     return {"role": ROLE, "model": dataclasses.asdict(config), **words, "max_length": max_length, "kinds": list(kinds)}

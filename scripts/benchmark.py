@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
+from murmur_jax.runtime.memory import keep_freed_memory
 from tasks.benchmarks import BENCHMARKS, run_benchmark
 
 
@@ -15,6 +16,7 @@ def main() -> None:
     parser.add_argument("--adapter", help="a saliency adapter in place of the shipped one")
     parser.add_argument("--limit", type=int, default=64, help="how many of LogicNLG's tables to use")
     args = parser.parse_args()
+    keep_freed_memory()
     examples = sorted((Path(__file__).parent.parent / "examples").glob("*.csv"))
     with exit_on_error("benchmark"):
         for name in args.names or BENCHMARKS:

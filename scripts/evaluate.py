@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
+from murmur_jax.runtime.memory import keep_freed_memory
 from tasks import catalogue, evaluation, systems
 
 
@@ -23,6 +24,7 @@ def main() -> None:
     add("--metrics", nargs="+", default=(), metavar="NAME", help="in place of the task's own")
     add("--shuffle-inputs", action="store_true", help="gives each example the output for another's input")
     args = parser.parse_args()
+    keep_freed_memory()
     with exit_on_error("evaluate"):
         if sweep := evaluation.read_sweep(args.task):
             sweep = dataclasses.replace(sweep, split=args.split or sweep.split, limit=args.limit or sweep.limit)

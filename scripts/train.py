@@ -5,6 +5,7 @@ from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime import hosts
+from murmur_jax.runtime.memory import keep_freed_memory
 
 
 def main() -> None:
@@ -14,8 +15,9 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="overrides a setting")
     hosts.add_arguments(parser)
     args = parser.parse_args()
+    keep_freed_memory()
     with exit_on_error("train"):
-        hosts.join(args, needs_coordinator=True)
+        hosts.join(args, in_step=True)
         from tasks.training import run_training  # Nothing may touch a device before the hosts have met.
 
         run_training(args.config, args.workdir, args.set)

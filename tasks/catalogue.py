@@ -14,7 +14,10 @@ from murmur_jax.training.config import build_config, read_settings
 from tasks.examples import Example, read_examples
 
 SPLITS = ("train", "validation", "test")
-MIXTURES = {"murmur_modules": ("realization", "fusion", "saliency"), "data_to_text": ("webnlg", "logic2text", "rel2text")}
+MIXTURES = {
+    "murmur_modules": ("realization", "fusion", "saliency"),
+    "data_to_text": ("webnlg", "logic2text", "rel2text"),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,7 +86,9 @@ def _task_of_file(file: Path) -> Task:
     if not files:
         raise ConfigError(f"{file}: name a file for train, validation or test")
     metrics = tuple(config.metrics.replace(",", " ").split())
-    return Task(config.name, metrics, lambda split: read_examples(files[split]), (*files,), config.sentences, config.style)
+    return Task(
+        config.name, metrics, lambda split: read_examples(files[split]), (*files,), config.sentences, config.style
+    )
 
 
 def split_named(name: str, task: Task) -> str:

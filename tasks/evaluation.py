@@ -66,10 +66,14 @@ def evaluate(
     if shuffles_inputs:  # Each text is judged as if it had been written for another's input.
         outputs = outputs[len(outputs) // 2 :] + outputs[: len(outputs) // 2]
     size = {"graphs" if examples[0].triples else "tables" if examples[0].rows else "texts": len(chosen)}
-    return head | size | _wording_shares(outputs) | scoring.score(spec, [examples[at] for at in chosen], outputs, rivals)
+    return (
+        head | size | _wording_shares(outputs) | scoring.score(spec, [examples[at] for at in chosen], outputs, rivals)
+    )
 
 
-def _write(system: System, brief: Brief, examples: Sequence[Example], chosen: Sequence[int], out: Path | None) -> list[Output]:
+def _write(
+    system: System, brief: Brief, examples: Sequence[Example], chosen: Sequence[int], out: Path | None
+) -> list[Output]:
     run = hashlib.sha256(repr((systems.fingerprint(system), brief, examples)).encode()).hexdigest()[:16]
     done = predictions.resume(out, run) if out else {}
     left, services = [at for at in chosen if at not in done], system.services()
@@ -144,7 +148,9 @@ def run_sweep(
         results = []
         for setting in (f"{sweep.vary}={value}" for value in sweep.values):
             out = folder and folder / f"{Path(system).stem}.{setting}.jsonl"
-            results.append(evaluate(sweep.task, system, sweep.split, sweep.limit, [*overrides, setting], out, metrics=metrics))
+            results.append(
+                evaluate(sweep.task, system, sweep.split, sweep.limit, [*overrides, setting], out, metrics=metrics)
+            )
             yield {"setting": setting, **results[-1]}
         names = [name for name in results[0] if all(isinstance(each.get(name), float) for each in results)]
         columns = {name: np.array([each[name] for each in results]) for name in names}

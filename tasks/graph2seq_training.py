@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import jax
@@ -52,18 +52,23 @@ class Batch(NamedTuple):
     text: Int[np.ndarray, "batch length"]
 
 
-def _examples(splits: str) -> Iterator[Example]:
+Load = Callable[[str, str], Sequence[Example]]  # Of a task and a split.
+
+
+def _examples(splits: str, load: Load) -> Iterator[Example]:
     for name, _, split in (item.rpartition(":") for item in splits.split()):
         if not name:
             raise ConfigError(f"write {split!r} as TASK:SPLIT, such as webnlg:train")
-        yield from catalogue.load(name, split)
+        yield from load(name, split)
 
 
-def read_pairs(config: Graph2SeqConfig, written: str, generated: str = "") -> Iterator[Pair]:
+def read_pairs(
+    config: Graph2SeqConfig, written: str, generated: str = "", load: Load = catalogue.load
+) -> Iterator[Pair]:
     copy = config.model.copy
     texts: dict[Example, list[bool]] = {}
     for is_generated, splits in enumerate((written, generated)):
-        for example in _examples(splits):
+        for example in _examples(splits, load):
             texts.setdefault(example, []).append(bool(is_generated))
     for example, kinds in texts.items():
         try:
@@ -75,11 +80,13 @@ def read_pairs(config: Graph2SeqConfig, written: str, generated: str = "") -> It
         references = list(example.references) if False in kinds else []
         if isinstance(subject, Table):
             references = [*map(clean, references)]
-            if True in kinds and len(sentences := paragraph(subject, tally=False)) > 1:
+            if True in kinds and len(sentences := paragraph(subject, is_brief=True)) > 1:
                 references.append(" ".join(sentence.text for sentence in sentences))
         for text in references:
             tokens = arrays.tokenise(text, graph, copy=copy)
-            if tokens := _fitted(tokens, graph, config.max_length, only_known_figures=copy and isinstance(subject, Table)):
+            if tokens := _fitted(
+                tokens, graph, config.max_length, only_known_figures=copy and isinstance(subject, Table)
+            ):
                 yield Pair(graph, tokens)
 
 
@@ -106,7 +113,13 @@ def count_words(pairs: Sequence[Pair], config: Graph2SeqConfig) -> vocabulary.Vo
     graphs = {id(pair.graph): pair.graph for pair in pairs}.values()
     texts = ({*(node.text for node in g.nodes), *(edge.label for edge in g.edges)} for g in graphs)
     ordinals = (node.text for graph in graphs for node in graph.nodes if node.role == Role.ORDINAL)
-    read = (word for each in texts for text in sorted(each) for word in vocabulary.words(text) if not vocabulary.is_figure(word))
+    read = (
+        word
+        for each in texts
+        for text in sorted(each)
+        for word in vocabulary.words(text)
+        if not vocabulary.is_figure(word)
+    )
     written = (token.text for pair in pairs for token in pair.tokens if not token.is_name and is_kept(token.text))
     return vocabulary.Vocabulary.count(written, [*read, *ordinals], least=config.least_count, most=config.most_words)
 
@@ -120,9 +133,9 @@ def materialise(pairs: Sequence[Pair], words: vocabulary.Vocabulary, config: Gra
     largest = max(nodes for nodes, _ in by_shape), max(length for _, length in by_shape)
     by_shape.setdefault(largest, [])
     for shape in sorted(by_shape)[:-1]:
-        if len(by_shape[shape]) < max(config.batch_size, len(pairs) // 12):
+        if len(by_shape[shape]) < max(config.batch_size, len(pairs) // 24):
             larger = (other for other in by_shape if other != shape and other[0] >= shape[0] and other[1] >= shape[1])
-            by_shape[min(larger, key=lambda other: (other[1], other[0]))] += by_shape.pop(shape)
+            by_shape[min(larger, key=lambda other: other[1] * (other[0] + 32))] += by_shape.pop(shape)
 
     def stacked(nodes: int, length: int, group: list[Pair]) -> Batch:
         graphs = {id(pair.graph): pair.graph for pair in group}
@@ -142,8 +155,11 @@ def plan_epoch(groups: Sequence[Batch], size: int, seed: Sequence[int]) -> list[
     return [batches[at] for at in rng.permutation(len(batches))]
 
 
-def graph2seq_job(config: Graph2SeqConfig) -> Job:
-    pairs, held_out = list(read_pairs(config, config.data, config.generated)), list(read_pairs(config, config.validation))
+def graph2seq_job(config: Graph2SeqConfig, load: Load = catalogue.load) -> Job:
+    pairs, held_out = (
+        list(read_pairs(config, config.data, config.generated, load)),
+        list(read_pairs(config, config.validation, load=load)),
+    )
     if not pairs:
         raise ConfigError(f"{config.data} holds no table or graph with a text that fits max_length")
     words = count_words(pairs, config)
@@ -167,6 +183,8 @@ def graph2seq_job(config: Graph2SeqConfig) -> Job:
         loss=loss,
         batch=batch,
         settings=writer.checkpoint_settings(config.model, words, config.max_length, kinds),
-        validation=[take_rows(*each) for each in plan_epoch(validation, config.batch_size, [0])[:_MAX_VALIDATION_BATCHES]],
+        validation=[
+            take_rows(*each) for each in plan_epoch(validation, config.batch_size, [0])[:_MAX_VALIDATION_BATCHES]
+        ],
         measure=lambda weights, batch: {"valid_loss": loss(weights, batch)},
     )

@@ -31,7 +31,9 @@ class Output(NamedTuple):
             return cls.of_line(record["text"])
         statements = [each if isinstance(each, dict) else {"text": each} for each in record["statements"]]
         paths = record.get("paths") or [each["path"] for each in statements if "path" in each]
-        return cls(tuple(each["text"].strip() for each in statements), tuple(paths), record if "kind" in record else None)
+        return cls(
+            tuple(each["text"].strip() for each in statements), tuple(paths), record if "kind" in record else None
+        )
 
     def to_record(self) -> dict[str, Any]:
         statements = [{"text": text} for text in self.statements]

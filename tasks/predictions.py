@@ -49,7 +49,9 @@ def _by_index(text: str, suffix: str, examples: Sequence[Example]) -> dict[int, 
     if suffix == ".jsonl":
         records = [json.loads(line) for line in records if line.strip()]
     elif isinstance(records, dict):  # As LogicNLG's outputs are published, tokenised and one for each reference.
-        return {places[name]: _published(said, examples[places[name]]) for name, said in records.items() if name in places}
+        return {
+            places[name]: _published(said, examples[places[name]]) for name, said in records.items() if name in places
+        }
     while len(records) > len(examples) and records[-1] == "":
         records.pop()
     if all(isinstance(record, dict) and "index" in record for record in records):
@@ -60,7 +62,9 @@ def _by_index(text: str, suffix: str, examples: Sequence[Example]) -> dict[int, 
         return {places[name]: Output.of_record(record) for record in records if (name := str(record["id"])) in places}
     if len(records) != len(examples):
         raise ReadError(f"it holds {len(records):,} predictions, and the split has {len(examples):,} inputs")
-    return dict(enumerate(Output.of_line(each) if isinstance(each, str) else Output.of_record(each) for each in records))
+    return dict(
+        enumerate(Output.of_line(each) if isinstance(each, str) else Output.of_record(each) for each in records)
+    )
 
 
 def _published(said: str | list[str], example: Example) -> Output:

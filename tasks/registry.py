@@ -62,7 +62,9 @@ def register(
     def scores(targets: Sequence[Example], predictions: Sequence[Output]) -> dict[str, float]:
         from tasks import scoring  # It loads several libraries, which only scoring needs.
 
-        return {key: value for key, value in scoring.score(spec, targets, predictions).items() if isinstance(value, float)}
+        return {
+            key: value for key, value in scoring.score(spec, targets, predictions).items() if isinstance(value, float)
+        }
 
     seqio.TaskRegistry.remove(name or spec.name)
     return seqio.TaskRegistry.add(

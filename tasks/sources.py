@@ -34,13 +34,18 @@ class Origin(NamedTuple):
 # By their folders under MURMUR_DATA_DIR.
 ORIGINS = {
     "webnlg2017": Origin(
-        "fuzihaofzh/webnlg-dataset", "1c777e22cc3f3f8c50ecd791c72756a53663cea8", "webnlg_challenge_2017", "CC BY-NC-SA 4.0"
+        "fuzihaofzh/webnlg-dataset",
+        "1c777e22cc3f3f8c50ecd791c72756a53663cea8",
+        "webnlg_challenge_2017",
+        "CC BY-NC-SA 4.0",
     ),
     "logicnlg": Origin("wenhuchen/LogicNLG", "4e06428eb48a68b6005cc319ff8019b273d7a894", "data", "MIT"),
     "logic2text": Origin("czyssrs/Logic2Text", "b17c931844513f0ff08c8a800fc7968899d69912", "dataset", "MIT"),
     "numericnlg": Origin("titech-nlp/numeric-nlg", "df083c76c28a429efc5e735f20b58fae8a38002d", "data", "CC BY-SA 4.0"),
     "scigen": Origin("UKPLab/SciGen", "e4c169d910c076bbe5fd2e90e7c809d8ae2f7227", "dataset", "CC BY-NC-SA 4.0"),
-    "rel2text": Origin("kasnerz/rel2text", "fdc510fbf2f6a85425cd5739d5451224262bb448", "data/full/rel2text", "Apache-2.0"),
+    "rel2text": Origin(
+        "kasnerz/rel2text", "fdc510fbf2f6a85425cd5739d5451224262bb448", "data/full/rel2text", "Apache-2.0"
+    ),
 }
 ZIPPED = "logicnlg/all_csv"  # Its repository holds it as a zip file.
 
@@ -86,7 +91,9 @@ def logicnlg(find: Find, split: str) -> Iterator[Example]:
     """The linked columns are left behind, since they come from the references."""
     index, folder = _logicnlg_index(find, split), find(ZIPPED)
     for name, entries in index.items():
-        header, *rows = (line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n"))
+        header, *rows = (
+            line.split("#") for line in (folder / name).read_text(encoding="utf-8").strip("\n").split("\n")
+        )
         references = tuple(entry[0] for entry in entries)
         yield Example(name, references, title=entries[0][2], header=(*header,), rows=_rectangle(rows, len(header)))
 
@@ -119,7 +126,9 @@ def numericnlg(find: Find, split: str) -> Iterator[Example]:
     texts = {text["table_id_paper"]: text for text in _json(find, f"numericnlg/table_desc_{name}.json")}
     for table in tables:
         text = texts[table["table_id_paper"]]
-        drawn = [sentence for sentence, kind in zip(text["sentences"], text["class_sentence"], strict=False) if kind == 1]
+        drawn = [
+            sentence for sentence, kind in zip(text["sentences"], text["class_sentence"], strict=False) if kind == 1
+        ]
         names, subjects = _row_headers(table["row_headers"])
         header = (*names, *(" ".join(level for level in path if level != "-") for path in table["column_headers"]))
         rows = [[*subject, *row] for subject, row in zip(subjects, table["contents"], strict=False)]
@@ -153,7 +162,11 @@ def _row_headers(paths: Sequence[Sequence[str]]) -> tuple[list[str], list[tuple[
 def scigen(find: Find, split: str) -> Iterator[Example]:
     """The few-shot setting, without the tables that numericNLG evaluates on."""
     files = {"train": ["train/few-shot/train"], "validation": ["development/few-shot/dev"]}
-    entries = [e for name in files.get(split, ["test/test-CL", "test/test-Other"]) for e in _json(find, f"scigen/{name}.json").values()]
+    entries = [
+        e
+        for name in files.get(split, ["test/test-CL", "test/test-Other"])
+        for e in _json(find, f"scigen/{name}.json").values()
+    ]
     held_out = [_traits(each) for name in ("validation", "test") for each in numericnlg(find, name)]
     for at, entry in enumerate(entries):
         header = tuple(entry["table_column_names"])
@@ -161,7 +174,8 @@ def scigen(find: Find, split: str) -> Iterator[Example]:
         example = Example(f"{split}-{at}", (entry["text"],), title=entry["table_caption"], header=header, rows=rows)
         caption, figures = _traits(example)
         if not any(
-            (len(caption) > 40 and caption == other) or len(figures & theirs) >= max(4, 0.6 * min(len(figures), len(theirs)))
+            (len(caption) > 40 and caption == other)
+            or len(figures & theirs) >= max(4, 0.6 * min(len(figures), len(theirs)))
             for other, theirs in held_out
         ):
             yield example

@@ -76,9 +76,13 @@ def wording_job(config: WordingConfig) -> Job:
 
 def text_job(config: TextConfig) -> Job:
     def texts(split: str) -> list[tuple[str, str]]:
-        is_there = config.data in catalogue.MIXTURES or split == "train" or split in catalogue.find_task(config.data).splits
+        is_there = (
+            config.data in catalogue.MIXTURES or split == "train" or split in catalogue.find_task(config.data).splits
+        )
         examples = catalogue.load(config.data, split) if is_there else []
-        return [(source, unaccented(text)) for e in examples for source in [unaccented(e.source)] for text in e.references]
+        return [
+            (source, unaccented(text)) for e in examples for source in [unaccented(e.source)] for text in e.references
+        ]
 
     lengths = {"source_length": config.source_length, "target_length": config.target_length}
     return _job(config, texts("train"), texts("validation"), {"role": "text", "data": config.data, **lengths})
@@ -142,16 +146,16 @@ def packed_loss(model: t5.T5, common: Int[Array, " common"], batch: Packed) -> F
 
 
 def _encode(texts: Sequence[tuple[str, str]], tokenizer: tokenizers.Tokenizer, config: _T5Config) -> list[Tokens]:
-    sources, targets = ([each.ids for each in tokenizer.encode_batch_fast([pair[at] for pair in texts])] for at in (0, 1))
+    sources, targets = (
+        [each.ids for each in tokenizer.encode_batch_fast([pair[at] for pair in texts])] for at in (0, 1)
+    )
     if isinstance(config, TextConfig):
         sources = [[*ids[:-1][: config.source_length - 1], t5.END] for ids in sources]
     pairs = zip(sources, targets, strict=True)
     return [pair for pair in pairs if len(pair[0]) <= config.source_length and len(pair[1]) <= config.target_length]
 
 
-def _common_tokens(
-    pairs: Sequence[Tokens], tokenizer: tokenizers.Tokenizer, size: int
-) -> list[int]:
+def _common_tokens(pairs: Sequence[Tokens], tokenizer: tokenizers.Tokenizer, size: int) -> list[int]:
     """Tokens that targets use without copying them, then lower-case words, which T5 numbers by frequency."""
     written = collections.Counter(token for source, target in pairs for token in set(target) - set(source))
     words = [id_ for piece, id_ in tokenizer.get_vocab().items() if piece[1:].islower() and piece[0] == "▁"]

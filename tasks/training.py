@@ -11,9 +11,9 @@ from murmur_jax.training.loop import train
 from murmur_jax.training.step import Job
 from murmur_jax.training.workdir import claim_workdir
 from tasks.gate_training import GateConfig, gate_job
+from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job
 from tasks.saliency_training import SaliencyConfig, saliency_job
 from tasks.text_training import TextConfig, WordingConfig, text_job, wording_job
-from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job
 
 JOBS: dict[str, tuple[type[TrainConfig], Callable[[Any], Job]]] = {
     "saliency": (SaliencyConfig, saliency_job),
@@ -27,7 +27,9 @@ JOBS: dict[str, tuple[type[TrainConfig], Callable[[Any], Job]]] = {
 def run_training(config_file: Path, workdir: Path, overrides: Sequence[str] = ()) -> None:
     settings = read_settings(config_file, overrides)
     if settings.get("task") not in list(JOBS):
-        raise ConfigError(f"task must be one of {', '.join(JOBS)}, not {settings.get('task')!r}{did_you_mean(str(settings.get('task')), JOBS)}")
+        raise ConfigError(
+            f"task must be one of {', '.join(JOBS)}, not {settings.get('task')!r}{did_you_mean(str(settings.get('task')), JOBS)}"
+        )
     config_type, make_job = JOBS[settings["task"]]
     config = build_config(config_type, settings)
     claim_workdir(workdir, config)

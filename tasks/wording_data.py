@@ -70,9 +70,7 @@ def graph_examples(entries: Sequence[examples.Example], seed: int = 0, *, with_f
         graph = Graph.from_triples(entry.triples)
         facts = graphs[frozenset(graph.triples)] = facts_of(graph)
         gist = Gist.of_all(fact.gist for fact in facts)
-        texts[frozenset(graph.triples)] += filter(
-            None, (faithful(text, gist, facts) for text in entry.references)
-        )
+        texts[frozenset(graph.triples)] += filter(None, (faithful(text, gist, facts) for text in entry.references))
 
     def text_for(part: Sequence[Fact], target: set[tuple[str, str]]) -> str:
         if (known := texts.get(frozenset(t for fact in part for t in fact.triples))) and rng.random() > _EXACT_SHARE:

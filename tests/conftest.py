@@ -3,8 +3,10 @@ import dataclasses
 import io
 import os
 import random
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import hypothesis
@@ -15,7 +17,9 @@ from murmur_jax.data.table import Table
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 FIXTURES = ROOT / "tests" / "fixtures"
-TINY_BERT = FIXTURES / "tiny_bert"
+TINY_BERT, TINY_T5, TINY_LLAMA, TINY_DEBERTA = (
+    FIXTURES / f"tiny_{name}" for name in ("bert", "t5", "llama", "deberta")
+)
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
@@ -51,17 +55,60 @@ def random_table(seed):
     return Table.from_rows(*random_rows(seed))
 
 
-def run_python(*args, devices=1, **env):
+def start_python(*args, devices=1, **env):
     """A fresh process, since JAX fixes its devices when it starts."""
     flags = {"XLA_FLAGS": f"--xla_force_host_platform_device_count={devices}", "JAX_PLATFORMS": "cpu"}
     search_path = os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")]))
     environment = {**os.environ, **flags, "PYTHONPATH": search_path, **env}
-    return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, cwd=ROOT, env=environment)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, *map(str, args)], **pipes, cwd=ROOT, env=environment)
+
+
+def finished(process):
+    try:
+        out, errors = process.communicate(timeout=300)
+    finally:
+        process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, out, errors)
+
+
+def run_python(*args, **options):
+    return finished(start_python(*args, **options))
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline, finished(process).stderr
+        time.sleep(0.002)
+
+
+def on_loopback(hosts):
+    """The arguments that make each of several processes a host."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    return [("--coordinator", f"127.0.0.1:{port}", "--hosts", hosts, "--host", host) for host in range(hosts)]
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_compile_cache(tmp_path_factory):
+def _private_caches(tmp_path_factory):
     os.environ["JAX_COMPILATION_CACHE_DIR"] = str(tmp_path_factory.mktemp("xla"))
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
+    os.environ["TFDS_DATA_DIR"] = str(tmp_path_factory.mktemp("tfds"))
+
+
+@pytest.fixture(scope="session")
+def _made_up_data(tmp_path_factory):
+    import made_up_data
+
+    return made_up_data.write(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture
+def data_dir(_made_up_data, monkeypatch):
+    monkeypatch.setenv("MURMUR_DATA_DIR", str(_made_up_data))
+    return _made_up_data
 
 
 @pytest.fixture(scope="session")

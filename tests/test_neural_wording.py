@@ -6,49 +6,21 @@ import random
 import jax
 import numpy as np
 import pytest
-from conftest import EXAMPLES, FIXTURES, ROOT
+from conftest import EXAMPLES, ROOT, TINY_DEBERTA, TINY_LLAMA, TINY_T5
 
 import murmur_jax
 from murmur_jax import ModelError, scoring
 from murmur_jax.cli import main
 from murmur_jax.report import engines
-from murmur_jax.training.config import build_config, read_settings
 from murmur_jax.wording import gate
 from murmur_jax.wording.gist import Gist
 from murmur_jax.wording.graph_facts import facts_of
 from murmur_jax.wording.prompts import Prompts, read_demonstrations
 from murmur_jax.wording.requests import Write
 from murmur_jax.wording.writers import load_prompted
-from tasks.evaluation import evaluate
-from tasks.graph_evaluation import GraphSystem
-from tasks.metrics import challenge_bleu
 from tasks.training import run_training
 
-TINY_T5, TINY_LLAMA, TINY_DEBERTA = (FIXTURES / f"tiny_{name}" for name in ("t5", "llama", "deberta"))
-WORDS = "keeper baker cook host guest agent heir judge".split()
 INN = [("Ferry Inn", "owner", "Ann Holt"), ("Ferry Inn", "location", "Ely"), ("Ely", "river", "Ouse")]
-
-
-@pytest.fixture
-def data_dir(tmp_path, monkeypatch):
-    """WebNLG and Rel2Text, with a few made-up entries."""
-
-    def entry(lines, text):
-        triples = "".join(f"<mtriple>{line}</mtriple>" for line in lines)
-        return f"<entry><modifiedtripleset>{triples}</modifiedtripleset><lex>{text}</lex></entry>"
-
-    entries = []
-    for inn, town in zip(["Elm", "Oak", "Ash", "Yew"], ["Ely", "Rye", "Wem", "Par"], strict=True):
-        entries += [entry([f"{inn} | town | {town}"], f"{inn} is in {town}.")]
-        entries += [entry([f"{inn} | town | {town}", f"{inn} | owner | Ann"], f"Ann owns {inn}, in {town}.")]
-    (tmp_path / "rel2text").mkdir()
-    for split in ("train", "dev"):
-        (folder := tmp_path / "webnlg2017" / split / "1triples").mkdir(parents=True)
-        (folder / "inns.xml").write_text(f"<benchmark>{''.join(entries)}</benchmark>")
-        records = [{"in": f"<head> Elm <rel> {word} <tail> Ann", "out": f"Ann is the {word} of Elm."} for word in WORDS]
-        (tmp_path / "rel2text" / f"{split}.json").write_text(json.dumps({"data": records}))
-    monkeypatch.setenv("MURMUR_DATA_DIR", str(tmp_path))
-    return tmp_path
 
 
 def train(config, workdir, *settings):
@@ -56,33 +28,20 @@ def train(config, workdir, *settings):
     return [json.loads(line)["loss"] for line in (workdir / "metrics.jsonl").read_text().splitlines()]
 
 
-def test_adapters_train_load_and_never_let_nonsense_through(data_dir):
+def test_adapters_train_load_and_never_let_nonsense_through(data_dir, tmp_path):
     tiny = [f"base={TINY_T5}", "max_entries=8", "shortlist=40", "learning_rate=0.02"]
-    losses = train("wording_first", data_dir / "first", *tiny, "steps=20")
+    losses = train("wording_first", tmp_path / "first", *tiny, "steps=20")
     assert losses[-1] < losses[0]
-    again = train("wording", data_dir / "second", *tiny, "steps=2", f"start_from={data_dir / 'first' / 'adapter'}")
+    again = train("wording", tmp_path / "second", *tiny, "steps=2", f"start_from={tmp_path / 'first' / 'adapter'}")
     assert again[0] < losses[0]
     assert np.isfinite(
-        train("gate", data_dir / "gate", f"base={TINY_DEBERTA}", "table_share=0", "steps=1", "batch_size=2")
+        train("gate", tmp_path / "gate", f"base={TINY_DEBERTA}", "table_share=0", "steps=1", "batch_size=2")
     ).all()
 
-    folders = {"wording_adapter": data_dir / "second" / "adapter", "gate_adapter": data_dir / "gate" / "adapter"}
+    folders = {"wording_adapter": tmp_path / "second" / "adapter", "gate_adapter": tmp_path / "gate" / "adapter"}
     assert murmur_jax.describe(INN, **folders).text == murmur_jax.describe(INN, wording="exact").text
     with pytest.raises(ModelError, match="for gate, not for wording"):
         murmur_jax.describe(INN, wording_adapter=folders["gate_adapter"])
-
-
-def test_evaluation_scores_a_system(data_dir):
-    scores = evaluate("webnlg", "murmur", "dev", None, ["modules.wording=exact"], data_dir / "texts.jsonl")
-    assert (scores["graphs"], scores["percent_with_fallback"]) == (8, 100)
-    assert json.loads((data_dir / "texts.jsonl").read_text().splitlines()[0])["text"] == "The town of Elm is Ely."
-    assert not build_config(GraphSystem, read_settings(ROOT / "configs" / "systems" / "murmur_paper.toml")).recipe.gated
-
-
-def test_challenge_bleu_ignores_case_and_accents_and_counts_a_missing_reference_as_empty():
-    assert challenge_bleu(["KÖLN is on the Rhine."], [["Koln is on the Rhine ."]]) == pytest.approx(100)
-    assert challenge_bleu(["a b c d"], [["a b c d e f g h i j"]]) == pytest.approx(100)
-    assert challenge_bleu(["a b c d"], [["a b c d e f g h"] * 3]) == pytest.approx(100 / np.e)
 
 
 @pytest.mark.parametrize("model", [TINY_LLAMA, TINY_T5])

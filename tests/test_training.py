@@ -1,18 +1,23 @@
 import dataclasses
+import functools
 import json
+import shutil
 
+import jax
 import numpy as np
 import pytest
-from conftest import ROOT, TINY_BERT, random_rows, run_python, table_of
+from conftest import FIXTURES, ROOT, TINY_BERT, run_python, table_of
 
 import murmur_jax
 from murmur_jax import ConfigError
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import parse
 from murmur_jax.models.adapters import load_adapter
+from murmur_jax.runtime.costs import count_flops
 from murmur_jax.training.config import TrainConfig, build_config, read_settings
-from murmur_jax.training.loop import Job, train
-from tasks import sources
+from murmur_jax.training.loop import train
+from murmur_jax.training.step import Job
+from murmur_jax.training.workdir import claim_workdir, export
 from tasks.evaluation import evaluate
 from tasks.gold_paths import strict_chain
 from tasks.saliency_training import SaliencyConfig
@@ -21,37 +26,7 @@ from tasks.training import JOBS, run_training
 TINY = [f"model.base={TINY_BERT}", "batch_size=8", "validation_paths=8", "lora_rank=2"]
 
 
-@pytest.fixture(scope="module")
-def data_dir(tmp_path_factory):
-    """Tables laid out as Logic2Text and LogicNLG are, about which people always say who has the most points."""
-    root, entries = tmp_path_factory.mktemp("data"), []
-    (root / "logic2text").mkdir()
-    (root / "logicnlg" / "all_csv").mkdir(parents=True)
-    for seed in range(120):
-        header, rows = random_rows(seed)
-        (root / "logicnlg" / "all_csv" / f"{seed}.csv").write_text("\n".join(map("#".join, [header, *rows])))
-        if "Points" in header:
-            form = "eq { hop { argmax { all_rows ; Points } ; Club } ; someone } = true"
-            entries.append(
-                {
-                    "topic": "clubs",
-                    "url": f"x/{seed}.csv",
-                    "logic_str": form,
-                    "sent": "someone scored the most points .",
-                    "table_header": header,
-                    "table_cont": rows,
-                }
-            )
-    (root / "logic2text" / "train.json").write_text(json.dumps(entries[12:]))
-    (root / "logic2text" / "valid.json").write_text(json.dumps(entries[:12]))
-    for split, entry in (("val", entries[-1]), ("test", entries[-2])):
-        (root / "logicnlg" / f"{split}_lm.json").write_text(json.dumps({entry["url"][2:]: [["", [], "clubs", ""]]}))
-    return root
-
-
-@pytest.fixture(autouse=True)
-def _use_data(data_dir, monkeypatch):
-    monkeypatch.setenv("MURMUR_DATA_DIR", str(data_dir))
+pytestmark = pytest.mark.usefixtures("data_dir")
 
 
 def losses(workdir):
@@ -80,27 +55,33 @@ def test_training_learns_and_its_adapter_describes_tables(tmp_path):
         run_training(ROOT / "configs" / "saliency.toml", tmp_path, TINY)
 
 
-def test_the_papers_cross_encoder_trains_on_two_devices(tmp_path):
-    settings = [f"--set={setting}" for setting in [*TINY, "steps=3", "lora_rank=0"]]
+def test_the_papers_cross_encoder_trains_on_two_devices_and_exports(tmp_path):
+    settings = [f"--set={setting}" for setting in [*TINY, "steps=3", "checkpoint_every=2", "lora_rank=0", "shards=2"]]
     result = run_python(
         "scripts/train.py", "configs/saliency_paper_221.toml", "--workdir", tmp_path, *settings, devices=2
     )
     assert result.returncode == 0, result.stderr
     assert list(losses(tmp_path)) == [1, 2, 3]
-    assert "bert/words/embedding" in load_adapter(tmp_path / "adapter")[0]
-    assert murmur_jax.describe(table_of("Club,Points\nAsh,1\nBay,6"), adapter=tmp_path / "adapter").statements
+    assert export(tmp_path, tmp_path / "last") == 3 and export(tmp_path, tmp_path / "earlier", 2) == 2
+    trained, last, earlier = (load_adapter(tmp_path / name) for name in ("adapter", "last", "earlier"))
+    np.testing.assert_equal(last, trained)
+    assert (earlier[0]["bert/words/embedding"] != last[0]["bert/words/embedding"]).any()
+    assert murmur_jax.describe(table_of("Club,Points\nAsh,1\nBay,6"), adapter=tmp_path / "last").statements
+    with pytest.raises(ConfigError, match="these steps: 2, 3"):
+        export(tmp_path, tmp_path / "none", 1)
 
 
-def regression(fail_at=None, poison_at=None):
-    def batch(step):
+def regression(fail_at=None, poison_at=None, **fields):
+    def batch(step, rows):
         if step == fail_at:
             raise KeyboardInterrupt
-        return np.random.default_rng(step).normal(size=(8, 3)).astype(np.float32) * (np.nan if step == poison_at else 1)
+        x = np.random.default_rng(step).normal(size=(8, 3)).astype(np.float32)
+        return x[rows] * (np.nan if step == poison_at else 1)
 
-    def loss(weights, x):
+    def loss(weights, x, _):
         return ((x @ weights["w"] - x.sum(axis=1)) ** 2).mean()
 
-    return Job({}, {"w": np.zeros(3, np.float32)}, loss, batch, lambda weights: {}, {})
+    return Job({}, {"w": np.zeros(3, np.float32)}, loss, batch, {}, **fields)
 
 
 CONFIG = TrainConfig(task="regression", steps=40, checkpoint_every=15, batch_size=8, learning_rate=0.1)
@@ -112,8 +93,52 @@ def test_an_interrupted_run_resumes_to_the_same_losses(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train(regression(fail_at=25), CONFIG, broken)
     train(regression(fail_at=3), CONFIG, broken)  # Step 3 is not run again.
-    assert (broken / "metrics.jsonl").read_text() == (whole / "metrics.jsonl").read_text()
+    assert list(losses(broken).items()) == list(losses(whole).items())
     assert losses(whole)[40] < losses(whole)[1] / 10
+
+
+def test_microbatches_add_up_to_the_whole_batch(tmp_path):
+    train(regression(), CONFIG, tmp_path / "whole")
+    train(regression(), dataclasses.replace(CONFIG, microbatches=4), tmp_path / "parts")
+    assert losses(tmp_path / "parts") == pytest.approx(losses(tmp_path / "whole"), rel=1e-3)
+    with pytest.raises(ConfigError, match="multiple of 3"):
+        train(regression(), dataclasses.replace(CONFIG, microbatches=3), tmp_path / "odd")
+
+
+def test_the_best_weights_outlive_worse_ones_and_a_resume(tmp_path):
+    job = functools.partial(
+        regression,
+        validation=[np.zeros((8, 3))],
+        measure=lambda weights, _: {"valid_loss": abs(weights["w"] - 0.4).sum()},
+    )
+    config = dataclasses.replace(CONFIG, checkpoint_every=5, profile=True)
+    with pytest.raises(KeyboardInterrupt):
+        train(job(fail_at=22), config, tmp_path)
+    train(job(), dataclasses.replace(config, profile=False), tmp_path)
+    records = [*map(json.loads, (tmp_path / "metrics.jsonl").read_text().splitlines())]
+    measured = [record["valid_loss"] for record in records if "valid_loss" in record]
+    assert len(measured) == 8 and min(measured) < measured[-1] / 2
+    assert abs(load_adapter(tmp_path / "best")[0]["w"] - 0.4).sum() == pytest.approx(min(measured), abs=2e-3)
+    assert all(record["examples_per_second"] > 0 and "flop_utilisation" in record for record in records)
+    board = tmp_path / "tensorboard"
+    assert any(b"valid_loss" in file.read_bytes() for file in board.glob("events*")) and any(board.rglob("*.xplane.pb"))
+
+
+def test_a_workdir_of_the_last_release_resumes(tmp_path):
+    workdir = shutil.copytree(FIXTURES / "workdir_format_1", tmp_path / "old")
+    before = losses(workdir)
+    claim_workdir(workdir, CONFIG)
+    train(regression(fail_at=3), CONFIG, workdir)
+    train(regression(), CONFIG, tmp_path / "new")
+    assert len(before) == 20 and losses(workdir) == pytest.approx(losses(tmp_path / "new"), rel=1e-4)
+    assert export(workdir, tmp_path / "out") == 40
+
+
+def test_flops_are_counted_through_loops_and_calls():
+    def function(x):
+        return jax.lax.scan(lambda y, _: (jax.jit(lambda y: y @ x)(y), None), np.ones((2, 4)), length=5)[0]
+
+    assert count_flops(jax.make_jaxpr(function)(np.ones((4, 4))).jaxpr) == 5 * 2 * (2 * 4 * 4)
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_checkpoint(tmp_path):
@@ -135,19 +160,14 @@ def test_shipped_configs_load(file):
         ("steps=many", "of type int"),
         ("steps=0", "at least 1"),
         ("model.view=x", "one of summary"),
+        ("precision=bf16", "did you mean 'bfloat16'"),
+        ("model.bass=x", "'model.bass'; did you mean 'base'"),
         ("steps", "KEY=VALUE"),
     ],
 )
 def test_config_errors_name_the_key(override, cause):
     with pytest.raises(ConfigError, match=cause):
         build_config(SaliencyConfig, read_settings(ROOT / "configs" / "saliency.toml", [override]))
-
-
-def test_tables_that_logicnlg_evaluates_on_are_not_trained_on(data_dir):
-    held_out = {table.id for split in ("val", "test") for table in sources.logicnlg(split)}
-    trained = {gold.table.id for gold in sources.logic2text("train")}
-    assert len(trained) == len(json.loads((data_dir / "logic2text" / "train.json").read_text())) - 2
-    assert not trained & held_out
 
 
 @pytest.mark.parametrize(

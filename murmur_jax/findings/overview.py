@@ -11,6 +11,7 @@ from murmur_jax.findings.study import Study
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.wording import english, figures
+from murmur_jax.wording.phrases import dated_event
 
 _MAX_LISTED = 4
 
@@ -22,7 +23,8 @@ def overview(draft: Draft, conditions: str) -> Finding:
         what = f"{draft.count(call('size', call('group_count', ALL_ROWS, study.entity.name)))} {study.nouns}"
     else:
         what = f"{draft.count(call('count', ALL_ROWS))} {study.say.noun if len(table) == 1 else study.nouns}"
-    text = english.phrase("covers" if clock else "lists", what, conditions)
+    event = dated_event(table.title) if table.title and not conditions else None
+    text = english.phrase("covers" if clock else "lists", what, f"in the {event}" if event else conditions)
     if clock:
         first, last = (
             draft.key(call(end, ALL_ROWS, clock.name), clock)[1].partition(" at ")[0] for end in ("min", "max")
@@ -37,7 +39,7 @@ def overview(draft: Draft, conditions: str) -> Finding:
     )
     if labels and all(len(label) > 2 and label[0].isalpha() for label in labels):
         text += f", with figures {'for' if len(listed) == len(measures) else 'including'} {english.join(labels)}"
-    subject = f"the table “{figures.name(table.title).rstrip('.:')}”" if table.title else "the table"
+    subject = f"the table “{figures.name(table.title).rstrip('.:')}”" if table.title and not event else "the table"
     return draft.finish("overview", f"{subject} {text}", 1.0, [], [])
 
 

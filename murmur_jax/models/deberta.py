@@ -10,7 +10,18 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.bert import BERT, BertConfig, BertLayer
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import PRECISION, Linear, attend, block, embedding, gelu, layer_norm, mask_bias, multiply, split_heads
+from murmur_jax.models.layers import (
+    PRECISION,
+    Linear,
+    attend,
+    block,
+    embedding,
+    gelu,
+    layer_norm,
+    mask_bias,
+    multiply,
+    split_heads,
+)
 
 
 @dataclasses.dataclass(frozen=True)

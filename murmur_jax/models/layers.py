@@ -39,7 +39,9 @@ def block(function: Callable[..., Any], static_argnums: tuple[int, ...] = ()) ->
 
 
 class Linear(nnx.Module):
-    def __init__(self, inputs: int, outputs: int, rngs: nnx.Rngs, *, bias: bool = True, init: Callable[..., Array] = _INIT) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, rngs: nnx.Rngs, *, bias: bool = True, init: Callable[..., Array] = _INIT
+    ) -> None:
         self.kernel = nnx.Param(init(rngs.params(), (inputs, outputs)))
         self.bias = nnx.Param(jnp.zeros(outputs)) if bias else None
 

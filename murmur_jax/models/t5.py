@@ -10,7 +10,17 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import MASKED, Attention, FeedForward, Memory, attend, block, embedding, logits_of, mask_bias
+from murmur_jax.models.layers import (
+    MASKED,
+    Attention,
+    FeedForward,
+    Memory,
+    attend,
+    block,
+    embedding,
+    logits_of,
+    mask_bias,
+)
 
 START, END = 0, 1  # The decoder starts from the padding token.
 

@@ -20,22 +20,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--host", type=int, metavar="I", help="which of them this is, from 0")
 
 
-def join(args: argparse.Namespace, *, needs_coordinator: bool) -> Host:
-    """Connects to the other hosts. It must come before any use of a device."""
-    if args.pod and (args.hosts, args.host) == (None, None):
-        import jax
+def join(args: argparse.Namespace, *, in_step: bool) -> Host:
+    """Connects to the other hosts, before any use of a device. Hosts that do not work in step need no coordinator."""
+    import jax
 
-        jax.distributed.initialize(args.coordinator)
+    # JAX ends all hosts once the first to finish has waited this long for the rest.
+    patience = 300 if in_step else 7 * 24 * 3600
+    if args.pod and (args.hosts, args.host) == (None, None):
+        try:
+            jax.distributed.initialize(args.coordinator, shutdown_timeout_seconds=patience)
+        except ValueError:
+            raise ConfigError("--pod found no cluster; give --coordinator, --hosts and --host") from None
         return Host(jax.process_index(), jax.process_count())
     if (args.coordinator, args.hosts, args.host) == (None, None, None):
         return Host()
     if args.pod or args.hosts is None or args.host is None or not 0 <= args.host < args.hosts:
         raise ConfigError("give --pod, or else --hosts N with a --host from 0 to N - 1")
     if args.coordinator:
-        import jax
-
-        jax.distributed.initialize(args.coordinator, args.hosts, args.host, cluster_detection_method="deactivate")
-    elif needs_coordinator:
+        jax.distributed.initialize(
+            args.coordinator,
+            args.hosts,
+            args.host,
+            cluster_detection_method="deactivate",
+            shutdown_timeout_seconds=patience,
+        )
+    elif in_step:
         raise ConfigError("--hosts needs --coordinator, the address and a free port of host 0")
     return Host(args.host, args.hosts)
 

@@ -16,7 +16,7 @@ from murmur_jax.errors import ConfigError
 from murmur_jax.runtime import sharding
 
 # An accelerator needs many more rows than a CPU, and pads a short call for less than it compiles one.
-_CPUS_PER_ACCELERATOR = 16
+CPUS_PER_ACCELERATOR = 16
 _MAX_SHARE = 0.5  # Of a device's memory, for one model's weights.
 LIMIT_VARIABLE = "MURMUR_MODEL_BYTES"
 
@@ -34,8 +34,9 @@ class Replicas:
 
     def __init__(self, params: PyTree, *, is_split: bool | None = None) -> None:
         self.devices = jax.local_devices()
-        per_device = 1 if self.devices[0].platform == "cpu" else _CPUS_PER_ACCELERATOR
-        self.capacity = len(self.devices) * per_device  # The rows in a call, when one fills a CPU.
+        self.capacity = len(self.devices) * self.rows_factor(
+            self.devices[0]
+        )  # The rows in a call, when one fills a CPU.
         is_large = sum(leaf.nbytes for leaf in jax.tree.leaves(params)) > _room(self.devices[0])
         self.is_split = is_large and len(self.devices) > 1 if is_split is None else is_split
         if self.is_split:
@@ -44,6 +45,10 @@ class Replicas:
             placement = sharding.everywhere(Mesh(self.devices, ("devices",)))
         self.params = jax.device_put(params, placement)
         self.leaves, self.structure = jax.tree.flatten(self.params)  # Doing so on every call would cost milliseconds.
+
+    @staticmethod
+    def rows_factor(device: jax.Device) -> int:
+        return 1 if device.platform == "cpu" else CPUS_PER_ACCELERATOR
 
 
 class Pmapped:

@@ -17,11 +17,19 @@ from murmur_jax.logic.values import Type
 from murmur_jax.search.best_first import Scored
 from murmur_jax.search.dullness import dullness, terms_of
 
-_WORTH_SAYING = 2e-3  # Fewer statements are better than one below this.
+# Fewer statements are better than one below this. A short table has few strong ones, and its weak ones are still news.
+_WORTH_SAYING, _WORTH_SAYING_IN_SHORT = 2e-3, 1e-4
 # What a statement keeps of its worth for each earlier one that shares its kind, its column or its group of rows.
 _SAME_KIND, _SAME_COLUMN, _SAME_GROUP = 0.4, 0.45, 0.5
 _SAME_MAIN_MEASURE = 0.7  # An analyst looks at it from several sides.
-_GENRE_WEIGHTS = {Genre.SUPERLATIVE: 2.0, Genre.ORDINAL: 0.25, Genre.COMPARATIVE: 0.08, Genre.LOOKUP: 0.2}
+_GENRE_WEIGHTS = {
+    Genre.SUPERLATIVE: 2.0,
+    Genre.UNIQUE: 1.5,
+    Genre.AGGREGATION: 0.6,
+    Genre.ORDINAL: 0.25,
+    Genre.COMPARATIVE: 0.08,
+    Genre.LOOKUP: 0.2,
+}
 _MAIN_MEASURE = 1.5
 _HEADLINE = 2.0  # A description opens best with who led, or with what changed.
 _LEADS = (Genre.SUPERLATIVE, "trend", "standing")
@@ -61,7 +69,7 @@ def select(found: Sequence[Scored[State]], findings: Sequence[Finding], study: S
     while pool and len(chosen) < count:
         worths = [candidate.worth * _novelty(candidate, said) for candidate in pool]
         best = max(range(len(pool)), key=worths.__getitem__)
-        if chosen and worths[best] < _WORTH_SAYING:
+        if chosen and worths[best] < (_WORTH_SAYING if len(study.table) > LONG_TABLE else _WORTH_SAYING_IN_SHORT):
             break
         _, _, themes, source = pool.pop(best)
         if isinstance(source, Finding):

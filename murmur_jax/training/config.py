@@ -89,7 +89,9 @@ def _convert(value: Any, wanted: Any, key: str) -> Any:
     if typing.get_origin(wanted) is Literal:
         if value not in typing.get_args(wanted):
             known = typing.get_args(wanted)
-            raise ConfigError(f"{key} must be one of {', '.join(known)}, not {value!r}{did_you_mean(str(value), known)}")
+            raise ConfigError(
+                f"{key} must be one of {', '.join(known)}, not {value!r}{did_you_mean(str(value), known)}"
+            )
     elif type(value) is not wanted and (type(value), wanted) != (int, float):
         raise ConfigError(f"{key} must be of type {wanted.__name__}, not {value!r}")
     return value

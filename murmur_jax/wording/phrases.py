@@ -177,6 +177,18 @@ def term_for(column: Column, profile: Profile) -> Term:
     return (Age if column.header.key == "age" else Term)(column, profile)
 
 
+def dated_event(title: str) -> str | None:
+    """The title, if it can follow "in the": "1953 Argentine Grand Prix"."""
+    topic = _topic(title)
+    return (
+        topic.removeprefix("listed for the ")
+        if re.match(
+            r"listed for the \d{4}\D.* (?i:season|prix|cup|open|draft|championships?|games|league|tournament)$", topic
+        )
+        else None
+    )
+
+
 def _topic(title: str) -> str:
     """Says "listed", because a table may hold only part of what its title names."""
     title = re.sub(r"\b(\d{4}) - (\d{2,4})\b", r"\1–\2", figures.name(title).rstrip(".:"))

@@ -20,8 +20,16 @@ class Form(NamedTuple):
 
 
 _FORMS = {
-    "triple": Form("Put each fact into one sentence. Keep its names and figures as they are, and add nothing.", ("Fact",), "Sentence"),
-    "fusion": Form("Join each pair of texts into one. Keep every fact, name and figure, and add nothing.", ("First", "Second"), "Joined"),
+    "triple": Form(
+        "Put each fact into one sentence. Keep its names and figures as they are, and add nothing.",
+        ("Fact",),
+        "Sentence",
+    ),
+    "fusion": Form(
+        "Join each pair of texts into one. Keep every fact, name and figure, and add nothing.",
+        ("First", "Second"),
+        "Joined",
+    ),
     "path": Form(
         "Put each finding about a table into one sentence. Keep its names and figures, and add nothing.",
         ("Topic", "Columns", "Finding", "Draft"),

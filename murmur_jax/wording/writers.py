@@ -98,7 +98,11 @@ class T5Writer:
         texts = [*map(self._source, requests)]
         encodings = self._tokenizer.encode_batch(texts)
         return _start(
-            self.generate, [*map(self._row, requests, texts, encodings)], [*map(len, encodings)], self._tokenizer, self._limits
+            self.generate,
+            [*map(self._row, requests, texts, encodings)],
+            [*map(len, encodings)],
+            self._tokenizer,
+            self._limits,
         )
 
     def _row(self, request: Write, text: str, encoding: tokenizers.Encoding) -> tuple[np.ndarray, np.ndarray] | None:

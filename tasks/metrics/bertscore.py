@@ -34,7 +34,9 @@ def _f1(text: Float[np.ndarray, "text dim"], reference: Float[np.ndarray, "refer
     return float(2 * precision * recall / (precision + recall))
 
 
-def bertscore(examples: Sequence[Example], outputs: Sequence[Output], model: str = MODEL, layer: int = LAYER) -> Measure:
+def bertscore(
+    examples: Sequence[Example], outputs: Sequence[Output], model: str = MODEL, layer: int = LAYER
+) -> Measure:
     folder = hub.find_checkpoint(model)
     tokenizer, is_roberta = hub.read_tokenizer(folder), hub.read_config(folder).get("model_type") == "roberta"
     whole = ROBERTA if is_roberta else BERT

@@ -39,7 +39,9 @@ def _ask(process: subprocess.Popen[str], *fields: str) -> list[float]:
 
 def meteor(examples: Sequence[Example], outputs: Sequence[Output]) -> Measure:
     if not (process := _start()):
-        return Measure("not scored: it needs Java and pip install '.[meteor]'", np.zeros((len(examples), 0)), lambda _: {})
+        return Measure(
+            "not scored: it needs Java and pip install '.[meteor]'", np.zeros((len(examples), 0)), lambda _: {}
+        )
 
     def total(sums: np.ndarray) -> dict[str, float]:
         assert process.stdout

@@ -54,6 +54,11 @@ def load_system(name: str, overrides: Sequence[str] = ()) -> System:
         settings = _for_weights(name)
     elif Path(name).suffix == ".toml":
         settings = read_settings(Path(name))
+        if (like := str(settings.pop("like", "murmur"))) not in _NAMED:
+            raise ConfigError(f"{name}: no system {like!r}{did_you_mean(like, _NAMED)}")
+        for key, value in copy.deepcopy(_NAMED[like]).items():
+            own = settings.get(key, value)
+            settings[key] = value | own if isinstance(value, dict) and isinstance(own, dict) else own
     else:
         raise ConfigError(f"no system {name!r}{did_you_mean(name, _NAMED)}")
     settings = override(settings, overrides)

@@ -15,7 +15,9 @@ from murmur_jax.search.scheduler import run_searches
 from tasks.examples import Example
 from tasks.outputs import Output
 
-Services = Callable[[str], Any]  # Gives a service by name. It has `submit` and `group_size`, and may be in another process.
+Services = Callable[
+    [str], Any
+]  # Gives a service by name. It has `submit` and `group_size`, and may be in another process.
 
 
 class Input(NamedTuple):

@@ -77,8 +77,14 @@ class Murmur(System):
         if self.recipe.gated and self.demonstrations == "shipped":
             return engines.wording_service(self.modules)
         # Without the gate, texts are ranked by an entailment model as it was published.
-        judge = engines.gate(self.modules) if self.recipe.gated else load_entailment(self.modules.gate_model or DEFAULT_MODEL)
-        return WordingService(engines.writer(self.modules, Prompts(self._demonstrations(), self.modules.shots), _IN_BULK), judge)
+        judge = (
+            engines.gate(self.modules)
+            if self.recipe.gated
+            else load_entailment(self.modules.gate_model or DEFAULT_MODEL)
+        )
+        return WordingService(
+            engines.writer(self.modules, Prompts(self._demonstrations(), self.modules.shots), _IN_BULK), judge
+        )
 
     def _demonstrations(self) -> tuple[Demonstration, ...]:
         if self.demonstrations == "shipped":
@@ -96,7 +102,10 @@ class Murmur(System):
                 return map(Output.of_description, map(narrating.describe_exactly, subjects))
             described = narrating.describe_graphs(subjects, services("wording"), self.modules.wording, self.recipe)
             return map(Output.of_description, described)
-        tables = [table.take(np.random.default_rng(self.order).permutation(len(table))) if self.order else table for table in subjects]
+        tables = [
+            table.take(np.random.default_rng(self.order).permutation(len(table))) if self.order else table
+            for table in subjects
+        ]
         if brief.style == "paragraph":
             return map(_paragraph, tables)
         given = [[each.path.removesuffix(" = true")] for each in inputs if each.path]

@@ -5,15 +5,18 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import murmur_jax
 from murmur_jax.data.graph import Graph
 from murmur_jax.errors import ConfigError
+from murmur_jax.logic.modules import MODULES
+from murmur_jax.logic.syntax import conjuncts, parse
 from murmur_jax.report import engines
+from murmur_jax.wording.exact import word_path
 from murmur_jax.wording.graph_facts import facts_of
 from murmur_jax.wording.prompts import Demonstration, Form, Prompts
 from murmur_jax.wording.requests import Write
 from murmur_jax.wording.writers import Limits
 from tasks import catalogue
-from tasks.examples import Example
 from tasks.linear import SEPARATOR, linearise
 from tasks.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
@@ -47,7 +50,9 @@ class Prompting(System):
         most = _MAX_TOKENS[service, self.thinks]
         lengths = (64, 128, 256) if service == "graph" else (256, 384, 640, 2048)
         # A graph's text grows with its input, and a table's does not.
-        limits = Limits(lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 32, keeps_unfinished=True)
+        limits = Limits(
+            lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 32, keeps_unfinished=True
+        )
         return Batched(engines.writer(self.modules, prompts, limits), 256)
 
     def _drawn(self, candidates: Sequence[Any]) -> Sequence[Any]:
@@ -63,19 +68,28 @@ class Prompting(System):
         return Write("table", (line[: self.table_characters].rsplit(" ; ", 1)[0] if is_long else line,))
 
     def _graph_demonstrations(self) -> Iterator[Demonstration]:
-        examples = [each for each in catalogue.load("webnlg", "train") if 3 <= len(each.triples) <= 5 and each.references]
+        examples = [
+            each for each in catalogue.load("webnlg", "train") if 3 <= len(each.triples) <= 5 and each.references
+        ]
         for example in self._drawn(examples):
             alone = (facts_of(Graph.from_triples([triple]))[0].sentence for triple in example.triples)
             steps = [*(alone if self.thinks else ()), " ".join(example.references[0].split())]
             yield Demonstration(self._request(Input.of(example), 0), SEPARATOR.join(steps))
 
     def _table_demonstrations(self) -> Iterator[Demonstration]:
-        def said(form: Example) -> str:
-            return (form.path.removesuffix(" = true") + _SO) * self.thinks + form.references[0]
-
-        tables = sorted(catalogue.forms_by_table("train"), key=lambda forms: -min(len(forms), _SENTENCES))
-        for forms in self._drawn(tables[: max(self.modules.shots, sum(len(forms) >= _SENTENCES for forms in tables))]):
-            yield Demonstration(self._request(Input(forms[0].table()), 0), SEPARATOR.join(map(said, forms[:_SENTENCES])))
+        """Logic2Text has at most three statements for a table, so MURMUR's own make up the five."""
+        tables = catalogue.forms_by_table("train")
+        most = max(map(len, tables))
+        for forms in self._drawn([forms for forms in tables if len(forms) == most]):
+            table = forms[0].table()
+            steps = [(form.path.removesuffix(" = true"), form.references[0]) for form in forms]
+            claims = (
+                conjuncts(parse(each.path))[0] for each in murmur_jax.describe(table, 2 * _SENTENCES).statements[1:]
+            )
+            searched = (claim for claim in claims if all(MODULES[n.module].candidates for n in claim.walk() if n.args))
+            steps += [(str(claim), word_path(claim, table).lower()) for claim in searched]
+            said = (path + _SO + text if self.thinks else text for path, text in steps[:_SENTENCES])
+            yield Demonstration(self._request(Input(table), 0), SEPARATOR.join(said))
 
     def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
         requests = [self._request(each, self.order) for each in inputs]

@@ -8,7 +8,7 @@ from typing import Any
 
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
-from murmur_jax.errors import ReadError
+from murmur_jax.errors import ConfigError, ReadError
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.report import engines
 from murmur_jax.wording.mentions import unaccented
@@ -29,7 +29,9 @@ def load_text_model(folder: Path, beams: int) -> Batched:
     tokenizer.enable_truncation(longest)
     limits = Limits((*(n for n in (32, 72) if n < longest), longest), 24, most, 32, keeps_unfinished=True)
     model = t5.T5_FORMAT.load(base, weights, on_device=False)
-    writer = T5Writer(model, tokenizer, lambda each: each.inputs[0], limits, beams=beams, shortlist=settings["shortlist"])
+    writer = T5Writer(
+        model, tokenizer, lambda each: each.inputs[0], limits, beams=beams, shortlist=settings["shortlist"]
+    )
     return Batched(writer, 256, asks_by_column=settings["data"].startswith("table_to_"))
 
 
@@ -57,8 +59,12 @@ class OnePass(System):
         return load_text_model(Path(self.adapter or SHIPPED / service), self.beams)
 
     def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
-        shipped = "t5_webnlg" if isinstance(inputs[0].subject, Graph) else "t5_scigen" if brief.style == "paragraph" else "t5_tables"
-        count = 1 if inputs[0].path else brief.sentences
+        is_graph, count = isinstance(inputs[0].subject, Graph), 1 if inputs[0].path else brief.sentences
+        if not self.adapter and (isinstance(inputs[0].subject, str) or (brief.style == "paragraph" and not is_graph)):
+            raise ConfigError(
+                "no shipped model writes that: train one, as configs/t5_scigen.toml does, and name its folder"
+            )
+        shipped = "t5_webnlg" if is_graph else "t5_tables"
         return map(Output, _texts(services("own" if self.adapter else shipped), inputs, count, self.order))
 
 
