@@ -9,7 +9,8 @@ from murmur_jax.wording.mentions import unaccented
 
 # HTML, SciGen's marks of style, and what PDF extraction leaves of a glyph. "<5" and "<unk>" are content.
 _MARKUP = re.compile(
-    r"</?(?:b|i|u|em|strong|su[bp]|br|span|p|a|bold|italic)(?: [^<>]*)?/?>|\[(?:BOLD|ITALIC|EMPTY|CONTINUE)\]|\(cid:\d+\)"
+    r"</?(?:b|i|u|em|strong|su[bp]|br|span|p|a|bold|italic)(?: [^<>]*)?/?>|"
+    r"\[(?:BOLD|ITALIC|EMPTY|CONTINUE)\]|\(cid:\d+\)"
 )
 _SYMBOLS = re.compile(r"[*∗†‡§¶⋆★◊♦♣♠•\\{}]")
 

@@ -9,7 +9,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from graph_models import vocabulary
-from graph_models.arrays import Graphs
+from graph_models.arrays import NO_CHOICE, Graphs
 from graph_models.decoder import Decoder, links_from, quoted_by, refocus
 from graph_models.encoders import GcnLayer, SageLayer
 from graph_models.graphs import RELATIONS, ROLES, Role
@@ -105,7 +105,7 @@ def log_likelihood(
 
     links = None
     if copies:
-        _, focus = jax.lax.scan(lambda *both: (refocus(*both, graphs),) * 2, quoted[:, :1], by_step(quoted))
+        _, focus = jax.lax.scan(lambda focus, new: (refocus(focus, new, graphs),) * 2, quoted[:, :1], by_step(quoted))
         links = by_step(links_from(by_example(focus), graphs))
     # Attention's inner values are cheaper to compute again than to store.
     forgetful = jax.checkpoint(step, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
@@ -123,13 +123,18 @@ def loss(
     return -log_likelihood(model, graphs, text, key).sum() / jnp.maximum((text > 0).sum(), 1)
 
 
-def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, no_repeat: int) -> Decoded:
-    """The likeliest choices for each graph. With `no_repeat`, no run of that many comes twice."""
+def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, no_repeat: int, stop: int) -> Decoded:
+    """The likeliest choices for each graph.
+
+    With `no_repeat`, no run of that many choices comes twice in a sentence, which `stop` ends, and no metric twice in
+    a text. Sentences may share a frame: forbidding that would push the model into false ones.
+    """
     decoder, copies, (batch, nodes) = model.decoder, model.config.copy, graphs.roles.shape
     source, state = decoder.begin(graphs, model.encode(graphs), beams)
     every = jnp.arange(model.outputs + nodes)
     is_banned = (every <= vocabulary.COPIED) & (every != vocabulary.END)
     offered = (graphs.choices[..., None] == every).astype(jnp.float32)
+    metrics = jnp.where((graphs.roles >= Role.METRIC) & (graphs.roles <= Role.METRIC_TIED), graphs.choices, NO_CHOICE)
 
     def step(choices: Array, position: Array, cache: Any) -> tuple[Array, Any]:
         state, focus, history = cache
@@ -145,7 +150,7 @@ def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, n
         total = jnp.pad(jnp.exp(written), ((0, 0), (0, 0), (0, nodes))) + multiply("bmn,bnc->bmc", copied, offered)
         is_open = ~is_banned & (total > 0)
         if no_repeat:
-            is_open &= ~_would_repeat(history, position, no_repeat, len(every))
+            is_open &= ~_would_repeat(history, position, no_repeat, stop, metrics, len(every))
         return jnp.where(is_open, jnp.log(total + _TINY), MASKED), (state, focus, history)
 
     cache = state, jnp.zeros((batch, beams, nodes), bool), jnp.zeros((batch, beams, max_length), jnp.int32)
@@ -157,12 +162,19 @@ def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, n
 
 
 def _would_repeat(
-    history: Int[Array, "batch beams length"], position: Int[Array, ""], run: int, choices: int
+    history: Int[Array, "batch beams length"],
+    position: Int[Array, ""],
+    run: int,
+    stop: int,
+    metrics: Int[Array, "batch nodes"],
+    choices: int,
 ) -> Bool[Array, "batch beams choices"]:
-    """The choices that once followed the `run - 1` last ones."""
+    """The choices that have followed the `run - 1` last ones in this sentence, and the metrics that have been named."""
     places = jnp.arange(history.shape[-1])
-    follows = (places >= run) & (places <= position)
+    opening = jnp.where(history == stop, places, 0).max(axis=-1, keepdims=True)
+    follows = (places >= opening + run) & (places <= position)
     for back in range(1, run):
         follows &= jnp.roll(history, back, axis=-1) == history[..., position + 1 - back, None]
+    follows |= (history[..., None] == metrics[:, None, None]).any(axis=-1)
     rows, beams = jnp.ogrid[: history.shape[0], : history.shape[1]]
     return jnp.zeros((*history.shape[:2], choices), bool).at[rows[..., None], beams[..., None], history].max(follows)

@@ -13,7 +13,7 @@ from murmur_jax.logic.syntax import Node, call, conjoin
 from murmur_jax.logic.values import Value
 from murmur_jax.wording import english, figures
 
-_IN_BRIEF, _IN_FULL = 3, 4  # Metrics that are spoken of.
+_MAX_STANDINGS = 4
 _MAX_IN_TALLY = 12
 
 
@@ -24,19 +24,19 @@ class Sentence(NamedTuple):
 
 def paragraph(table: Table, *, is_brief: bool = False) -> list[Sentence]:
     """A brief one says only what the table's graph shows, and so suits training."""
-    chosen = chosen_standings(table, _IN_BRIEF if is_brief else _IN_FULL)
+    chosen = chosen_standings(table)
     found = [*_opening(table), *(() if is_brief else _overall(table))]
     for place, standing in enumerate(chosen):
         found += [*_result(table, standing, place), *(() if is_brief or place else _gain(standing))]
     true = (each for each in found if each.path is None or execute(each.path, table) is True)
-    return [each._replace(text=figures.printable(each.text)) for each in true]
+    return [each._replace(text=figures.printable(re.sub(r"\.\.$", ".", each.text))) for each in true]
 
 
-def chosen_standings(table: Table, count: int = _IN_BRIEF) -> list[Standing]:
+def chosen_standings(table: Table) -> list[Standing]:
     """Summary metrics and test sets first, and then those that another system leads."""
     left = sorted(standings(table), key=_precedence)
     chosen: list[Standing] = []
-    while left and len(chosen) < count:
+    while left and len(chosen) < _MAX_STANDINGS:
         leaders = {standing.entries[0].name for standing in chosen}
         news = (standing for standing in left if standing.entries[0].name not in leaders and standing.better)
         chosen.append(next(news, left[0]) if len(chosen) == 1 else left[0])
@@ -59,7 +59,9 @@ def margin(table: Table, standing: Standing, other: Entry) -> str:
 def _opening(table: Table) -> Iterator[Sentence]:
     name, caption = re.fullmatch(r"(?:(Table \w+) ?[:.] ?)?(.*)", clean(table.title or "")).groups()  # type: ignore[union-attr]
     caption = re.split(r"(?<!\bvs)(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z][a-z]{2})\. ", caption)[0].rstrip(".")
-    if caption:
+    if re.match(r"(We|This|Here|These|In|Each) ", caption):  # A sentence, which nothing can "show".
+        yield Sentence(f'{name or "The table"} has the caption "{caption}".', None)
+    elif caption:
         first = caption.split()[0]
         caption = caption[0].lower() + caption[1:] if re.fullmatch(_COMMON_OPENING, first) else caption
         article = "" if re.match(r"(?i)(the|an?|our|some|how|this) ", caption) else "the "
@@ -68,8 +70,9 @@ def _opening(table: Table) -> Iterator[Sentence]:
 
 # Any other first word of a caption may be a name, and keeps its capital.
 _COMMON_OPENING = (
-    r"The|An?|Our|Baseline|Test|Main|Overall|Human|Automatic|Average|Model|System|Mean|Number|Effects?|Impact|Error|Word|Final|"
-    r"Results?|Scores?|Recall|Comparisons?|[A-Z][a-z]+(?:tion|sion|ance|ence|acy|acies|ity|ities|ments?|tal|tive|ics|ing|sis)"
+    r"The|An?|Our|Baseline|Test|Main|Overall|Human|Automatic|Average|Model|System|Mean|Number|Effects?|Impact|Error|"
+    r"Word|Final|Results?|Scores?|Recall|Comparisons?|"
+    r"[A-Z][a-z]+(?:[ts]ions?|[ae]nces?|acy|acies|ity|ities|ments?|tal|tive|ics|ing|sis)"
 )
 
 
@@ -105,8 +108,8 @@ def _result(table: Table, standing: Standing, place: int) -> Iterator[Sentence]:
                 f"On {label}, {first.name} and {second.name} share the {best} score of {first.shown}.", proof
             )
     elif place:
-        text = f"On {label}, {first.name} has the {best} score of {first.shown}, compared to {second.shown} for {second.name}."
-        yield Sentence(text, proof)
+        rival = f"compared to {second.shown} for {second.name}"
+        yield Sentence(f"On {label}, {first.name} has the {best} score of {first.shown}, {rival}.", proof)
     else:
         gap = margin(table, standing, second)
         beating = (

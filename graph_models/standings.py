@@ -30,8 +30,8 @@ _HIGH = re.compile(
 )
 _NO_METRIC = re.compile(r"(?i)#|\b(param(eter)?s?|size|dim|layers?|epochs?|year|std|p-value|num)\b|\|")
 _NO_SYSTEM = re.compile(
-    r"(?i)(data ?sets?|corp(us|ora)|domains?|lang(uage|\.)?s?( pairs?)?|tasks?|class(es)?|categor(y|ies)|labels?|types?|"
-    r"relations?|topics?|genres?|test sets?|splits?|metrics?)"
+    r"(?i)(data ?sets?|corp(us|ora)|domains?|lang(uage|\.)?s?( pairs?)?|tasks?|class(es)?|categor(y|ies)|labels?|"
+    r"types?|relations?|topics?|genres?|test sets?|splits?|metrics?)"
 )
 _UNNAMED = re.compile(r"(Column|Row header) \d+|")
 _OWN = re.compile(r"(?i)\b(ours?|baseline|proposed|this work)\b")

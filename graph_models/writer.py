@@ -41,7 +41,13 @@ class Writer:
         self.vocabulary = Vocabulary(settings["vocabulary"], settings["outputs"])
         self.copies, self.kinds = config.copy, settings["kinds"]
         replicas = Replicas(with_weights(abstract_model(config, self.vocabulary), weights))
-        search = functools.partial(generate, max_length=settings["max_length"], beams=beams, no_repeat=no_repeat)
+        search = functools.partial(
+            generate,
+            max_length=settings["max_length"],
+            beams=beams,
+            no_repeat=no_repeat,
+            stop=self.vocabulary.write("."),
+        )
         self.generate = Pmapped(search, replicas, lambda _: max(1, _HYPOTHESES_PER_CPU // beams))
         self.group_size = 2 * _HYPOTHESES_PER_CPU * replicas.capacity
 

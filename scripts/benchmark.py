@@ -6,7 +6,7 @@ from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime.memory import keep_freed_memory
-from tasks.benchmarks import BENCHMARKS, run_benchmark
+from tasks.benchmarks import BENCHMARKS, Options, run_benchmark
 
 
 def main() -> None:
@@ -17,10 +17,10 @@ def main() -> None:
     parser.add_argument("--limit", type=int, default=64, help="how many of LogicNLG's tables to use")
     args = parser.parse_args()
     keep_freed_memory()
-    examples = sorted((Path(__file__).parent.parent / "examples").glob("*.csv"))
+    options = Options(Path(__file__).parent.parent / "examples", args.adapter, args.limit)
     with exit_on_error("benchmark"):
         for name in args.names or BENCHMARKS:
-            row = run_benchmark(name, examples, args.adapter, args.limit)
+            row = run_benchmark(name, options)
             line = "{name}: {ours:,} {unit}; {peer_name}: {peer:,}; ratio {ratio}"
             print(json.dumps(row) if args.json else line.format(**row), flush=True)
 

@@ -53,7 +53,7 @@ class _Info(tfds.core.DatasetInfo):
         """TFDS would ask its own bucket about the data set, which is not there."""
 
 
-class _Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class _Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
     VERSION = tfds.core.Version("1.0.0")  # Raise it when a reader changes, or prepared copies go on being used.
     SOURCE: ClassVar[str]
 

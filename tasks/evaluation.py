@@ -42,7 +42,7 @@ def evaluate(
     metrics: Sequence[str] = (),
     shuffles_inputs: bool = False,
 ) -> dict[str, Any]:
-    """Scores a system, or a file of predictions. `out` keeps the outputs, and a run that was cut short resumes from it."""
+    """Scores a system, or a file of predictions. `out` keeps the outputs, and a broken run resumes from it."""
     if limit is not None and limit < 1:
         raise ConfigError("limit must be at least 1")
     head = {"task": task, "system": str(made_elsewhere or system), "split": split}

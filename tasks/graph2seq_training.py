@@ -26,7 +26,7 @@ from murmur_jax.training.step import Job, take_rows
 from tasks import catalogue
 from tasks.examples import Example
 
-_LENGTHS = (16, 24, 40, 64, 96)
+_LENGTHS = (16, 24, 40, 72)
 _MAX_VALIDATION_BATCHES = 32
 
 
@@ -37,7 +37,7 @@ class Graph2SeqConfig(TrainConfig):
     validation: str = ""
     generated: str = ""  # Tables for which the pipeline writes further training text.
     model: Architecture = dataclasses.field(default_factory=Architecture)
-    max_length: int = 96
+    max_length: int = 120
     least_count: int = 3  # Of a word in the vocabulary.
     most_words: int = 4000
 

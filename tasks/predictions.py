@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from murmur_jax.errors import ReadError
 from murmur_jax.files import write_whole
@@ -45,7 +46,7 @@ def read_predictions(file: Path, examples: Sequence[Example], wanted: Sequence[i
 
 def _by_index(text: str, suffix: str, examples: Sequence[Example]) -> dict[int, Output]:
     places = {example.id: index for index, example in enumerate(examples)}
-    records = json.loads(text) if suffix == ".json" else text.removesuffix("\n").split("\n")
+    records: Any = json.loads(text) if suffix == ".json" else text.removesuffix("\n").split("\n")
     if suffix == ".jsonl":
         records = [json.loads(line) for line in records if line.strip()]
     elif isinstance(records, dict):  # As LogicNLG's outputs are published, tokenised and one for each reference.

@@ -19,6 +19,8 @@ from tasks.outputs import Output
 class _T5Vocabulary(seqio.SentencePieceVocabulary):
     """T5's, fetched on first use and not on import."""
 
+    _sentencepiece_model_file: str
+
     def __init__(self) -> None:
         super().__init__("", extra_ids=100)
 

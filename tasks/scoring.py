@@ -70,7 +70,7 @@ def score(
     check_metrics(task.metrics)
     groups = np.array([example.group for example in examples])
     result: dict[str, Any] = {}
-    protocols, differences = {}, {}
+    protocols, differences = dict[str, str](), dict[str, dict[str, float]]()
     for name in task.metrics:
         measure = METRICS[name](examples, outputs)
         protocols[name] = measure.protocol

@@ -147,7 +147,8 @@ def numericnlg(find: Find, split: str) -> Iterator[Example]:
 def _row_headers(paths: Sequence[Sequence[str]]) -> tuple[list[str], list[tuple[str, ...]]]:
     """Levels as columns. One that is the same in every row, such as "Method", is the header of the next."""
     levels = list(zip(*_rectangle(paths, max(map(len, paths))), strict=True))
-    names, columns, name = [], [], ""
+    names: list[str] = []
+    columns, name = [], ""
     for level in levels:
         if len(set(level)) == 1 and level is not levels[-1]:
             name = level[0].strip("-")

@@ -26,11 +26,9 @@ JOBS: dict[str, tuple[type[TrainConfig], Callable[[Any], Job]]] = {
 
 def run_training(config_file: Path, workdir: Path, overrides: Sequence[str] = ()) -> None:
     settings = read_settings(config_file, overrides)
-    if settings.get("task") not in list(JOBS):
-        raise ConfigError(
-            f"task must be one of {', '.join(JOBS)}, not {settings.get('task')!r}{did_you_mean(str(settings.get('task')), JOBS)}"
-        )
-    config_type, make_job = JOBS[settings["task"]]
+    if (task := str(settings.get("task"))) not in JOBS:
+        raise ConfigError(f"task must be one of {', '.join(JOBS)}, not {task!r}{did_you_mean(task, JOBS)}")
+    config_type, make_job = JOBS[task]
     config = build_config(config_type, settings)
     claim_workdir(workdir, config)
     use_compile_cache()

@@ -21,7 +21,8 @@ def write(root):
 def graphs(put):
     def entry(lines, *texts):
         triples = "".join(f"<mtriple>{line}</mtriple>" for line in lines)
-        return f"<entry><modifiedtripleset>{triples}</modifiedtripleset>{''.join(f'<lex>{t}</lex>' for t in texts)}</entry>"
+        said = "".join(f"<lex>{text}</lex>" for text in texts)
+        return f"<entry><modifiedtripleset>{triples}</modifiedtripleset>{said}</entry>"
 
     entries = []
     for inn, town in INNS:
@@ -65,7 +66,9 @@ def result_tables(put):
     for split, seeds in (("val", range(3)), ("test", range(3, 6))):
         tables = [
             {
-                "table_id_paper": str(seed), "table_name": "Table 2", "caption": "Results on the test set.",
+                "table_id_paper": str(seed),
+                "table_name": "Table 2",
+                "caption": "Results on the test set.",
                 "row_header_level": 1 + seed % 2,
                 "row_headers": [["Model"] * (seed % 2) + row[:1] for row in results(seed)],
                 "column_headers": [["Test", "F1"], ["Test", "WER"]],

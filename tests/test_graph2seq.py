@@ -116,7 +116,7 @@ def test_the_search_follows_the_models_likelihood_and_can_block_repeats(copy):
     net.decoder.word_bias[...] = net.decoder.word_bias[...].at[1:5].set(-50.0)  # It never ends, and so repeats itself.
 
     def search(**options):
-        return jax.jit(lambda net: model.generate(net, graphs, max_length=16, **options))(net)
+        return jax.jit(lambda net: model.generate(net, graphs, max_length=16, stop=-1, **options))(net)
 
     def pairs(found):
         return list(zip(found.tokens[0, :-1].tolist(), found.tokens[0, 1:].tolist(), strict=True))

@@ -3,13 +3,14 @@
 import json
 import random
 import signal
+import subprocess
 import time
 
 import jax
 import numpy as np
 import pod_process
 import pytest
-from conftest import finished, on_loopback, run_python, start_python, wait_until
+from conftest import ROOT, finished, on_loopback, run_python, start_python, wait_until
 
 from murmur_jax.models.adapters import read_adapter
 from murmur_jax.runtime import sharding
@@ -146,3 +147,29 @@ def test_the_rules_split_a_block_by_output_then_by_input_and_never_unevenly():
 def test_a_launch_that_would_go_wrong_is_refused(arguments, cause):
     result = run_python("scripts/train.py", "configs/saliency.toml", *arguments)
     assert result.returncode == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize("kind", ["tpu", "slurm"])
+def test_the_launcher_hands_each_argument_on_as_it_was_typed(kind, tmp_path):
+    """Stand-ins for the cluster's programs run the job here, and one for `env` prints what it would start."""
+    programs = {
+        "gcloud": 'exec bash -c "${8#--command=}"',
+        "sbatch": "exec bash",
+        "srun": 'exec "$@"',
+        "env": 'printf "%s\\n" "$@"',
+    }
+    for name, body in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    arguments = ["--workdir", "/mnt/it's $(mine); ok"]
+    command = ["bash", ROOT / "scripts" / "launch.sh", kind, "2", "4", "train.py", *arguments]
+    result = subprocess.run(command, env={"PATH": f"{tmp_path}:/usr/bin:/bin"}, capture_output=True, text=True)
+    assert result.stdout.splitlines()[1:] == ["scripts/train.py", *arguments, "--pod"], result.stderr
+
+
+def test_the_projection_counts_a_run_and_names_its_first_limit(data_dir):
+    from tasks import projection
+
+    fast, slow = (projection.generation("logicnlg", 1, projection.Pod(flops=flops)) for flops in (1e20, 1e6))
+    assert slow["first_limit"] == "arithmetic" != fast["first_limit"] and fast["counted"]["flops"] > 1e8
+    assert slow["projected_per_second"][256] == pytest.approx(32 * slow["projected_per_second"][8], rel=0.1)

@@ -27,7 +27,8 @@ def test_each_task_gives_tokens_to_any_model(name):
 
 
 def test_importing_the_package_registers_the_tasks_only_once_seqio_is_wanted():
-    code = "import sys, tasks.evaluation; assert 'tensorflow' not in sys.modules; import seqio; seqio.get_mixture_or_task('fusion')"
+    code = "import sys, tasks.evaluation; assert 'tensorflow' not in sys.modules\n"
+    code += "import seqio; seqio.get_mixture_or_task('fusion')"
     assert (result := run_python("-c", code)).returncode == 0, result.stderr
 
 
@@ -108,7 +109,7 @@ def test_a_users_json_lines_become_a_task(write):
     lines = [
         '{"triples": [["Elm", "town", "Ely"]], "references": "Elm is in Ely."}',
         "",
-        '{"id": 7, "header": ["Inn", "Price"], "rows": [["Elm", 7.50], ["Oak", null]], "references": ["Elm costs 7.50."]}',
+        '{"id": 7, "header": ["Inn", "Price"], "rows": [["Elm", 7.50], ["Oak", null]], "references": ["No."]}',
     ]
     write("\ufeff" + "\r\n".join(lines), "mine.jsonl")
     config = write('name = "inns"\ntest = "mine.jsonl"', "inns.toml")

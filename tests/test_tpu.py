@@ -42,10 +42,10 @@ def calls(monkeypatch):
         batch = jax.tree.map(lambda array: np.zeros((1, self._size(rows[0]), *array.shape), array.dtype), rows[0])
         if (key := (id(self), *(leaf.shape for leaf in jax.tree.leaves(batch)))) not in seen:
             seen[key] = (
-                self._mapped,
+                self.mapped,
                 self._replicas.leaves,
                 batch,
-                jax.eval_shape(self._mapped, self._replicas.leaves, batch),
+                jax.eval_shape(self.mapped, self._replicas.leaves, batch),
             )
         return jax.tree.map(lambda result: np.ones(result.shape, result.dtype), seen[key][-1])
 

@@ -48,7 +48,7 @@ class Format(Generic[Model]):
         return jax.eval_shape(lambda: self.model(config, nnx.Rngs(0)))
 
     def load(self, name: str | Path, adapter: Weights | None = None, *, on_device: bool = True) -> Model:
-        """Loads a model from the Hugging Face hub by name, or from a folder. One that may not fit a device stays off it."""
+        """Loads a model from the Hugging Face hub by name, or from a folder."""
         folder = hub.find_checkpoint(str(name))
         model = with_weights(self.abstract(folder), adapters.merge(self.read_weights(folder), adapter or {}))
         return jax.device_put(model) if on_device else model

@@ -9,16 +9,16 @@ import jax.numpy as jnp
 from jax.extend import core
 
 
-def count_flops(jaxpr: core.Jaxpr) -> int:
-    """The operations in matrix products. A loop of unknown length counts once; XLA's own count takes a scan so too."""
+def count_flops(jaxpr: core.Jaxpr, trips: int = 1) -> int:
+    """The operations in matrix products, with `trips` for a loop of unknown length. XLA's count takes any loop once."""
     total = 0
     for equation in jaxpr.eqns:
         if equation.primitive.name == "dot_general":
             (contracted, _), _ = equation.params["dimension_numbers"]
             left, result = equation.invars[0].aval, equation.outvars[0].aval
             total += 2 * result.size * math.prod(left.shape[axis] for axis in contracted)  # type: ignore[attr-defined]
-        repeats = equation.params["length"] if equation.primitive.name == "scan" else 1
-        total += repeats * sum(map(count_flops, core.jaxprs_in_params(equation.params)))
+        repeats = {"scan": equation.params.get("length", 1), "while": trips}.get(equation.primitive.name, 1)
+        total += repeats * sum(count_flops(inner, trips) for inner in core.jaxprs_in_params(equation.params))
     return total
 
 

@@ -70,10 +70,11 @@ class Pmapped:
         def on_one_device(leaves: list[jax.Array], batch: PyTree) -> PyTree:
             return function(jax.tree.unflatten(replicas.structure, leaves), batch)
 
+        self.mapped: Callable[[list[jax.Array], PyTree], PyTree]
         if replicas.is_split:  # Every device then works on every row, with its own part of each product.
-            self._mapped = jax.jit(jax.vmap(on_one_device, in_axes=(None, 0)))
+            self.mapped = jax.jit(jax.vmap(on_one_device, in_axes=(None, 0)))
         else:
-            self._mapped = jax.pmap(on_one_device, "devices", in_axes=(None, 0), devices=replicas.devices)
+            self.mapped = jax.pmap(on_one_device, "devices", in_axes=(None, 0), devices=replicas.devices)
 
     def submit(self, rows: Sequence[PyTree]) -> Callable[[], list[PyTree]]:
         """Starts on the rows, those of one shape together. The callable waits for each row's result."""
@@ -103,4 +104,4 @@ class Pmapped:
         rows = rows + [jax.tree.map(np.zeros_like, rows[0])] * (self._size(rows[0]) - len(rows))
         batch = jax.tree.map(lambda *parts: np.stack(parts).reshape(devices, -1, *parts[0].shape), *rows)
         self.calls += 1
-        return self._mapped(self._replicas.leaves, batch)
+        return self.mapped(self._replicas.leaves, batch)

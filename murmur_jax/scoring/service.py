@@ -36,6 +36,9 @@ class SaliencyService:
 
         return collect
 
+    def forget(self) -> None:
+        self.tables.clear()
+
     def _with_encoded_tables(self, rows: list[SaliencyBatch]) -> list[Any]:
         """Encodes each table once. The result waits on the host, so that a later round may run on any device."""
         keys = [row.table.tobytes() for row in rows]

@@ -8,7 +8,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from murmur_jax.models.weights import Weights, lowered
 from murmur_jax.runtime import costs, sharding
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.records import Records
-from murmur_jax.training.step import Job, State, fresh_state, take_rows, train_step
+from murmur_jax.training.step import Job, State, compiler_options, fresh_state, take_rows, train_step
 from murmur_jax.training.workdir import Checkpoints, record_model
 
 _PREFETCHED = 2
@@ -65,7 +65,9 @@ class _Trainer:
             return job.measure(adapters.attach(frozen, lowered(adapter, config.precision)), batch)
 
         placed = sharding.by_rules(self.state, self.mesh)
-        self._step = jax.jit(step, out_shardings=(placed, everywhere, everywhere), donate_argnums=0)
+        self._step = jax.jit(
+            step, out_shardings=(placed, everywhere, everywhere), donate_argnums=0, compiler_options=compiler_options()
+        )
         self._measure = jax.jit(measure, out_shardings=everywhere)
         self._flops: dict[tuple[Any, ...], int] = {}
         self._stops = [self.put(np.full(len(self.mesh.local_devices), wish)) for wish in (False, True)]
@@ -150,7 +152,7 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
     return adapter
 
 
-def _prefetched(load: Callable[[int], PyTree], steps: range) -> Iterator[PyTree]:
+def _prefetched(load: Callable[[int], PyTree], steps: range) -> Generator[PyTree, None, None]:
     with concurrent.futures.ThreadPoolExecutor(1) as thread:
         loading: collections.deque[concurrent.futures.Future] = collections.deque()
         for step in steps:

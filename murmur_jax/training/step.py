@@ -35,6 +35,12 @@ def take_rows(batch: PyTree, rows: Int[np.ndarray, " rows"]) -> PyTree:
     return jax.tree.map(lambda array: array[rows], batch)
 
 
+def compiler_options() -> dict[str, Any]:
+    """On a CPU, XLA's matrix library is fast at products, and slower than XLA itself at the reductions around them."""
+    is_cpu = jax.default_backend() == "cpu"
+    return {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"} if is_cpu else {}
+
+
 def make_optimizer(config: TrainConfig) -> optax.GradientTransformation:
     warmup = int(config.warmup_share * config.steps)
     schedule = optax.warmup_cosine_decay_schedule(

@@ -34,6 +34,9 @@ class WordingService:
         self.entailment = Pmapped(nli.entailment, replicas, lambda row: max(1, _TOKENS_PER_CPU // len(row.tokens)))
         self._known: collections.OrderedDict[Write | Entails, Any] = collections.OrderedDict()
 
+    def forget(self) -> None:
+        self._known.clear()
+
     def submit(self, batches: Sequence[Sequence[Write | Entails]]) -> Callable[[], list[list[Any]]]:
         """Starts on what has not been asked lately. The callable waits for a Proposal or a probability for each."""
         answers = {request: self._known.get(request) for batch in batches for request in batch}

@@ -1,4 +1,4 @@
-"""What can be checked against the input by rule: paths that hold, names that are left out, and ones that are made up."""
+"""What rules can check against the input: paths that hold, and names that are left out or made up."""
 
 import re
 from collections.abc import Sequence

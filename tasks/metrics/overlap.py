@@ -27,7 +27,7 @@ def _corpus_bleu(protocol: str, texts: Sequence[str], references: Sequence[Seque
 
     def total(sums: np.ndarray) -> dict[str, float]:
         whole = sums.round().astype(int).tolist()
-        return {"bleu": scorer.compute_bleu(whole[:4], whole[4:8], *whole[8:], scorer.smooth_method).score}
+        return {"bleu": scorer.compute_bleu(whole[:4], whole[4:8], whole[8], whole[9], scorer.smooth_method).score}
 
     return Measure(protocol, np.array(counts, float), total)
 

@@ -18,7 +18,7 @@ class Graph2Seq(System):
     encoder: Literal["gcn", "graphsage"] = "gcn"  # Chooses among the shipped checkpoints.
     checkpoint: str | None = None  # A folder that training wrote, in their place.
     beams: int = 4
-    no_repeat: int = 4  # No run of this many words or names comes twice; 0 allows any.
+    no_repeat: int = 4  # No run of this many words or names comes twice in a sentence; 0 allows any.
 
     def __post_init__(self) -> None:
         if self.beams < 1 or self.no_repeat < 0:

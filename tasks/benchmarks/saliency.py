@@ -1,19 +1,17 @@
-"""Times us and a peer in turn, in one run, on the same real inputs."""
+"""Scoring saliency: the table read once, against a PyTorch cross-encoder on the same backbone."""
 
 import functools
-import os
-import statistics
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
+import torch
+import transformers
 
 import murmur_jax
 from murmur_jax.data.table import Table
-from murmur_jax.errors import ConfigError
 from murmur_jax.models import hub
 from murmur_jax.report.describing import describe_tables
 from murmur_jax.runtime.shapes import pad_rows
@@ -21,20 +19,9 @@ from murmur_jax.scoring.cross_encoder import PairPacker
 from murmur_jax.scoring.loading import load_saliency
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.service import SaliencyService
-from tasks import catalogue
+from tasks.benchmarks import Options, common
 
-_REPEATS = 3
 _PEER_CANDIDATES = {"cpu": 192, "gpu": 16_384}  # The peer scores a random sample, or it would take hours.
-
-
-def _median_seconds(work: Callable[[], object]) -> float:
-    """The median time, after a first run that compiles."""
-    times = []
-    for _ in range(1 + _REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
 
 
 def _record_requests(tables: Sequence[murmur_jax.Table], adapter: str | None) -> list[Request]:
@@ -50,8 +37,15 @@ def _record_requests(tables: Sequence[murmur_jax.Table], adapter: str | None) ->
     return requests
 
 
-def saliency(tables: Sequence[murmur_jax.Table], adapter: str | None) -> dict[str, Any]:
+def run(options: Options) -> dict[str, Any]:
     """Candidates scored per second, from their text to their scores on the host."""
+    tables, adapter = (
+        [each.table() for each in common.local_examples("logicnlg", "test")[: options.limit]],
+        options.adapter,
+    )
+    tables = tables or [
+        each for each in map(murmur_jax.read, sorted(options.examples.glob("*.csv"))) if isinstance(each, Table)
+    ]
     requests = _record_requests(tables, adapter)
     candidates = sum(len(branch.options) for request in requests for branch in request.branches)
     scorer = load_saliency(adapter)
@@ -60,18 +54,17 @@ def saliency(tables: Sequence[murmur_jax.Table], adapter: str | None) -> dict[st
 
     def ours() -> None:
         service.packer = type(scorer.packer)(tokenizer)  # Nothing stays tokenised or encoded from the run before.
-        service.tables.clear()
+        service.forget()
         group = service.group_size
         for wait in [service.submit(requests[at : at + group]) for at in range(0, len(requests), group)]:
             wait()
 
-    seconds = _median_seconds(ours)
+    seconds = common.median_seconds(ours)
     pairs = [pair for request in requests for pair in PairPacker(tokenizer).pairs(request)]
     sample = np.random.default_rng(0).permutation(len(pairs))[: _PEER_CANDIDATES.get(jax.default_backend(), 192)]
     rates = _cross_encoder_rates(folder, [pairs[index] for index in sample])
     best = max(rates, key=rates.__getitem__)
     return {
-        "name": "saliency",
         "unit": "candidates/s",
         "ours": round(candidates / seconds, 1),
         "peer": round(rates[best], 1),
@@ -87,11 +80,6 @@ def saliency(tables: Sequence[murmur_jax.Table], adapter: str | None) -> dict[st
 
 def _cross_encoder_rates(folder: Path, pairs: list[list[int]]) -> dict[str, float]:
     """The peer at each precision, on length-sorted batches. It is not charged for tokenising."""
-    try:
-        import torch
-        import transformers
-    except ImportError:
-        raise ConfigError("the benchmark needs PyTorch: pip install '.[bench]'") from None
     device = "cuda" if jax.default_backend() == "gpu" else "cpu"
     transformers.logging.set_verbosity_error()
 
@@ -109,7 +97,7 @@ def _cross_encoder_rates(folder: Path, pairs: list[list[int]]) -> dict[str, floa
         models["float16"] = load(torch.float16)
     pairs, size = sorted(pairs, key=len), 16 if device == "cpu" else 1024
 
-    def run(model: Any) -> None:
+    def score_all(model: Any) -> None:
         with torch.inference_mode():
             scores = []
             for at in range(0, len(pairs), size):
@@ -120,18 +108,6 @@ def _cross_encoder_rates(folder: Path, pairs: list[list[int]]) -> dict[str, floa
                 )
             torch.cat(scores).cpu()
 
-    return {name: len(pairs) / _median_seconds(functools.partial(run, model)) for name, model in models.items()}
-
-
-BENCHMARKS = {"saliency": saliency}
-
-
-def run_benchmark(name: str, files: Sequence[Path], adapter: str | None = None, limit: int = 64) -> dict[str, Any]:
-    """Runs on LogicNLG's test tables when MURMUR_DATA_DIR is set, and else on the given files."""
-    if name not in BENCHMARKS:
-        raise ConfigError(f"no benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
-    if os.environ.get("MURMUR_DATA_DIR"):
-        tables = [each.table() for each in catalogue.load("logicnlg", "test")[:limit]]
-    else:
-        tables = [each for each in map(murmur_jax.read, files) if isinstance(each, Table)]
-    return BENCHMARKS[name](tables, adapter)
+    return {
+        name: len(pairs) / common.median_seconds(functools.partial(score_all, model)) for name, model in models.items()
+    }
