@@ -16,7 +16,7 @@ from murmur_jax.errors import ReadError
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.wording.mentions import find_all_names
 
-NODE_BUCKETS = (8, 16, 24, 32, 64, 96, 128)  # Each has room for twice as many edges, and half as many labels.
+NODE_BUCKETS = (8, 16, 24, 32, 64, 96, 128, 160)  # Each has room for twice as many edges, and half as many labels.
 _WORDS_PER_TEXT = 4
 _SPELLED_AS_WORDS = (Role.WORD, Role.PREDICATE)
 _NEVER_COPIED = (Role.PADDING, Role.ORDINAL, Role.FLAG)
@@ -44,7 +44,7 @@ class Token(NamedTuple):
 def node_bucket(graph: TextGraph) -> int:
     size = max(len(graph.nodes) + 1, len(graph.edges) / 2, 2 * len({edge[2:] for edge in graph.edges}))
     if size > NODE_BUCKETS[-1]:
-        raise ReadError(f"the graph is too large for Graph2Seq, which takes {NODE_BUCKETS[-1] // 4} triples")
+        raise ReadError(f"the graph is too large for Graph2Seq, which takes about {NODE_BUCKETS[-1] // 3} triples")
     return next(limit for limit in NODE_BUCKETS if limit >= size)
 
 

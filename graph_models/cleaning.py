@@ -1,9 +1,11 @@
 """The paper's preprocessing: text without markup, stray symbols or accents."""
 
+import dataclasses
 import html
 import re
 
 from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
 from murmur_jax.data.table import Table
 from murmur_jax.wording.mentions import unaccented
 
@@ -21,7 +23,13 @@ def clean(text: str) -> str:
 
 def clean_table(table: Table) -> Table:
     """The table itself, unless markup in its cells kept figures from being read."""
-    if not any(_MARKUP.search(text) for column in table.columns if column.kind is Kind.TEXT for text in column.texts):
+    texts = [column for column in table.columns if column.kind is Kind.TEXT]
+    if not (marked := {column for column in texts if any(map(_MARKUP.search, column.texts))}):
         return table
-    rows = zip(*(map(clean, column.source) for column in table.columns), strict=True)
-    return Table.from_rows([clean(column.name) for column in table.columns], list(rows), title=table.title)
+
+    def retyped(column: Column) -> Column:
+        cells = [[_MARKUP.sub(" ", cell)] for cell in column.source]
+        typed = Table.from_rows([column.name], cells, keep_rows=True).columns[0]
+        return dataclasses.replace(typed, label=column.label, better=column.better)
+
+    return dataclasses.replace(table, columns=tuple(retyped(c) if c in marked else c for c in table.columns))

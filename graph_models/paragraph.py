@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graph_models.cleaning import clean
+from graph_models.cleaning import clean, clean_table
 from graph_models.standings import Entry, Standing, standings
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import execute
@@ -23,7 +23,8 @@ class Sentence(NamedTuple):
 
 
 def paragraph(table: Table, *, is_brief: bool = False) -> list[Sentence]:
-    """A brief one says only what the table's graph shows, and so suits training."""
+    """Its paths are about the cleaned table. A brief one says only what the graph shows, and so suits training."""
+    table = clean_table(table)
     chosen = chosen_standings(table)
     found = [*_opening(table), *(() if is_brief else _overall(table))]
     for place, standing in enumerate(chosen):
@@ -34,7 +35,7 @@ def paragraph(table: Table, *, is_brief: bool = False) -> list[Sentence]:
 
 def chosen_standings(table: Table) -> list[Standing]:
     """Summary metrics and test sets first, and then those that another system leads."""
-    left = sorted(standings(table), key=_precedence)
+    left = sorted(filter(None, standings(table)), key=_precedence)
     chosen: list[Standing] = []
     while left and len(chosen) < _MAX_STANDINGS:
         leaders = {standing.entries[0].name for standing in chosen}
@@ -78,8 +79,8 @@ _COMMON_OPENING = (
 
 def _overall(table: Table) -> Iterator[Sentence]:
     """Who leads on the most metrics. Where it is not known which end is better, only all the highest can be told."""
-    found = standings(table)
-    if not 1 < len(found) <= _MAX_IN_TALLY:
+    found = [*filter(None, every_case := standings(table))]
+    if not 1 < len(found) == len(every_case) <= _MAX_IN_TALLY:  # A case that is left out would make the count false.
         return
     is_known = all(each.better and each.are_systems for each in found)
     wins = collections.Counter(each.entries[0].name for each in found if not each.is_tied(0))

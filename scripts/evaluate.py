@@ -27,6 +27,8 @@ def main() -> None:
     keep_freed_memory()
     with exit_on_error("evaluate"):
         if sweep := evaluation.read_sweep(args.task):
+            if args.predictions or args.against or args.shuffle_inputs or args.system != "murmur":
+                parser.error("a sweep names its own systems, and compares them with nothing else")
             sweep = dataclasses.replace(sweep, split=args.split or sweep.split, limit=args.limit or sweep.limit)
             for result in evaluation.run_sweep(sweep, args.set, args.out, args.metrics):
                 print(json.dumps(result), flush=True)

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+import jax
+
 from murmur_jax.errors import exit_on_error
 from murmur_jax.training.workdir import export
 
@@ -13,6 +15,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="gets adapter.safetensors")
     parser.add_argument("--step", type=int, help="one of the checkpoints that are kept (default: the last)")
     args = parser.parse_args()
+    jax.config.update("jax_platforms", "cpu")  # Training may hold the accelerator.
     with exit_on_error("export"):
         print(f"wrote step {export(args.workdir, args.out, args.step)} to {args.out}")
 

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,8 +35,13 @@ class Chunk(NamedTuple):
     number: int
     items: list[Item]
 
+    def digest(self) -> bytes:
+        return hashlib.sha256(b"".join(repr(name).encode() + _digest(each) for name, each in self.items)).digest()[:8]
+
 
 def _files(path: Path, out: Path) -> Iterator[Path]:
+    if path.exists() and not (path.is_dir() or path.is_file()):
+        raise ReadError(f"{path} is a pipe or a device, and a corpus is read twice; save it to a file")
     if not path.is_dir():
         yield path
     elif path.resolve() != out.resolve():
@@ -77,13 +82,18 @@ class Corpus(NamedTuple):
         items = self.items()
         return itertools.starmap(Chunk, enumerate(iter(lambda: list(itertools.islice(items, size)), [])))
 
-    def survey(self) -> tuple[int, str]:
-        """How many inputs there are, and a digest that changes when one is added, moved or edited."""
-        digest, count = hashlib.sha256(), 0
-        for name, content in self.items():
-            count += 1
-            digest.update(repr(name).encode() + _digest(content))
-        return count, digest.hexdigest()[:16]
+    def survey(self, size: int) -> tuple[int, list[bytes]]:
+        """How many inputs there are, and each chunk's digest."""
+        found = [(len(chunk.items), chunk.digest()) for chunk in self.chunks(size)]
+        return sum(count for count, _ in found), [digest for _, digest in found]
+
+    def checked_chunks(self, size: int, digests: Sequence[bytes], is_wanted: Callable[[int], bool]) -> Iterator[Chunk]:
+        """An input that came or went since the survey would shift the others, and some would be lost or doubled."""
+        for chunk, digest in itertools.zip_longest(self.chunks(size), digests):
+            if not chunk or not digest or ((is_due := is_wanted(chunk.number)) and chunk.digest() != digest):
+                raise ReadError("the inputs changed during the run; put them back as they were, and run it again")
+            if is_due:
+                yield chunk
 
 
 def _digest(content: Path | bytes | Graph) -> bytes:

@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,8 @@ def evaluate(
     if limit is not None and limit < 1:
         raise ConfigError("limit must be at least 1")
     head = {"task": task, "system": str(made_elsewhere or system), "split": split}
+    head |= {"settings": " ".join(overrides)} if overrides else {}
+    head |= {"inputs": "shuffled"} if shuffles_inputs else {}
     if task in DIAGNOSTICS and not made_elsewhere:
         return head | _diagnose(task, systems.load_system(system, overrides), split, limit, out)
     spec = catalogue.find_task(task)
@@ -79,7 +82,9 @@ def _write(
     left, services = [at for at in chosen if at not in done], system.services()
 
     def written() -> Iterator[tuple[int, Example, Output]]:
-        for _, alike in itertools.groupby(left, key=lambda at: (bool(examples[at].triples), bool(examples[at].rows))):
+        for _, alike in itertools.groupby(
+            left, key=lambda at: [*map(bool, attrgetter("triples", "rows", "path")(examples[at]))]
+        ):
             group = list(alike)
             outputs = system.write([_input(examples[at]) for at in group], brief, services)
             yield from ((at, examples[at], output) for at, output in zip(group, outputs, strict=True))

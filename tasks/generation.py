@@ -6,6 +6,7 @@ need only write the files that are missing.
 
 import collections
 import functools
+import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from murmur_jax.errors import ConfigError, ModelError, ReadError
+from murmur_jax.errors import ConfigError, ReadError
 from murmur_jax.files import write_whole
 from murmur_jax.runtime.hosts import Host
 from tasks import systems, workers
@@ -33,7 +34,7 @@ def write_chunk(system: System, brief: Brief, chunk: Chunk, services: Services) 
         try:
             name, inputs = item.read()
         except Exception as error:
-            records.append({"input": item.name, "error": _cause(error)})
+            records.append({"input": item.name, "error": workers.cause(error)})
             continue
         for each in inputs:
             records.append({"input": item.name, **({"id": name} if name else {})})
@@ -43,11 +44,11 @@ def write_chunk(system: System, brief: Brief, chunk: Chunk, services: Services) 
         """Halves a group that fails, until the input that caused it stands alone."""
         try:
             outputs = list(system.write([each for each, _ in group], brief, services))
-        except (ModelError, ConfigError, MemoryError, RuntimeError):  # No fault of an input; JAX raises the last.
+        except workers.FATAL:
             raise
         except Exception as error:
             if len(group) == 1:
-                group[0][1]["error"] = _cause(error)
+                group[0][1]["error"] = workers.cause(error)
             else:
                 fill(group[: len(group) // 2])
                 fill(group[len(group) // 2 :])
@@ -60,22 +61,23 @@ def write_chunk(system: System, brief: Brief, chunk: Chunk, services: Services) 
     return records
 
 
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, ReadError) else f"{type(error).__name__}: {error}"
-
-
-def _claim(out: Path, manifest: dict[str, Any]) -> None:
-    file = out / "manifest.json"
-    if not file.exists():
-        if any(out.glob("part-*.jsonl")) and not file.exists():  # Another host may just have begun.
-            raise ConfigError(f"{out} holds parts but no manifest.json; choose another folder")
-        write_whole(file, json.dumps(manifest, indent=2) + "\n")
-    stored = json.loads(file.read_text(encoding="utf-8"))
+def _require_own(out: Path, manifest: dict[str, Any]) -> None:
+    try:
+        stored = dict(json.loads((out / "manifest.json").read_text(encoding="utf-8")))
+    except (FileNotFoundError, ValueError, TypeError):
+        raise ConfigError(f"{out} holds parts, but no manifest.json of theirs; choose another folder") from None
     for key, value in manifest.items():
         if stored.get(key) != value:
             raise ConfigError(
                 f"{out} holds a run with {key} = {stored.get(key)!r}, not {value!r}; choose another folder"
             )
+
+
+def _default_workers() -> int:
+    """Half of this process's cores. The rest are left to the models, or to feeding the devices."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = (os.cpu_count() or 1) // int(os.environ.get("SLURM_NTASKS_PER_NODE") or 1)
+    return min(min(cores, share) // 2, _MAX_WORKERS)
 
 
 def generate(
@@ -92,21 +94,21 @@ def generate(
     if min(chunk_size, brief.sentences) < 1 or (worker_count or 0) < 0:
         raise ConfigError("-n and --chunk must be at least 1, and --workers at least 0")
     corpus = Corpus(paths, out)
-    count, digest = corpus.survey()
+    count, digests = corpus.survey(chunk_size)
     if not count:
         raise ReadError("there are no inputs")
-    parts, settings = -(-count // chunk_size), {"system": systems.fingerprint(system), **brief._asdict()}
-    _claim(
-        out,
-        {
-            "format_version": FORMAT_VERSION,
-            "inputs": count,
-            "corpus": digest,
-            "chunk": chunk_size,
-            "parts": parts,
-            **settings,
-        },
-    )
+    parts, digest = len(digests), hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "chunk": chunk_size,
+        "inputs": count,
+        "corpus": digest,
+        "parts": parts,
+    }
+    manifest |= {"system": systems.fingerprint(system), **brief._asdict()}
+    if not any(out.glob("part-*.jsonl")):  # A start that wrote nothing has no claim on the folder.
+        write_whole(out / "manifest.json", json.dumps(manifest, indent=2) + "\n")
+    _require_own(out, manifest)
 
     def part(number: int) -> Path:
         return out / f"part-{number:06}.jsonl"
@@ -115,9 +117,8 @@ def generate(
         return number % host.total == host.number and not part(number).exists()
 
     due, services = sum(map(is_due, range(parts))), system.services()
-    chunks = (chunk for chunk in corpus.chunks(chunk_size) if is_due(chunk.number))
-    if worker_count is None:  # Half the cores are left to the models, or to feeding the devices.
-        worker_count = min((getattr(os, "process_cpu_count", os.cpu_count)() or 1) // 2, _MAX_WORKERS)
+    chunks = corpus.checked_chunks(chunk_size, digests, is_due)
+    worker_count = _default_workers() if worker_count is None else worker_count
     written: Iterator[tuple[int, list[dict[str, Any]]]]
     if (worker_count := min(worker_count, due)) > 1:
         written = workers.run(functools.partial(write_chunk, system, brief), chunks, services, worker_count)
@@ -126,6 +127,7 @@ def generate(
 
     tally = {"inputs": count, "parts": parts, "parts_written": 0, "records_written": 0, "errors": 0}
     for number, records in tqdm(written, total=due, unit="part", disable=None):
+        _require_own(out, manifest)
         for stale in out.glob(f".{part(number).name}.*.partial"):
             stale.unlink(missing_ok=True)
         write_whole(part(number), "".join(json.dumps(record) + "\n" for record in records))

@@ -1,6 +1,7 @@
 """Files of predictions: our own, which a run appends to and resumes from, and those made elsewhere."""
 
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,11 +24,20 @@ def resume(file: Path, run: str) -> dict[int, Output]:
     return {record["index"]: Output.of_record(record) for record in map(json.loads, lines)}
 
 
+def _digest(example: Example) -> str:
+    return f"{zlib.crc32(example.source.encode(errors='replace')):08x}"
+
+
 def append(file: Path, run: str, outputs: Iterable[tuple[int, Example, Output]]) -> Iterable[tuple[int, Output]]:
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("a", encoding="utf-8", buffering=1) as out:
         for index, example, output in outputs:
-            out.write(json.dumps({"index": index, "id": example.id, "run": run, **output.to_record()}) + "\n")
+            out.write(
+                json.dumps(
+                    {"index": index, "id": example.id, "input": _digest(example), "run": run, **output.to_record()}
+                )
+                + "\n"
+            )
             yield index, output
 
 
@@ -47,7 +57,7 @@ def read_predictions(file: Path, examples: Sequence[Example], wanted: Sequence[i
 def _by_index(text: str, suffix: str, examples: Sequence[Example]) -> dict[int, Output]:
     places = {example.id: index for index, example in enumerate(examples)}
     records: Any = json.loads(text) if suffix == ".json" else text.removesuffix("\n").split("\n")
-    if suffix == ".jsonl":
+    if suffix == ".jsonl" or (suffix != ".json" and text.startswith('{"')):
         records = [json.loads(line) for line in records if line.strip()]
     elif isinstance(records, dict):  # As LogicNLG's outputs are published, tokenised and one for each reference.
         return {
@@ -56,8 +66,10 @@ def _by_index(text: str, suffix: str, examples: Sequence[Example]) -> dict[int, 
     while len(records) > len(examples) and records[-1] == "":
         records.pop()
     if all(isinstance(record, dict) and "index" in record for record in records):
-        if any(record.get("id", (own := examples[record["index"]].id)) != own for record in records):
-            raise ReadError("its ids are not those of this task and split")
+        for record in records:
+            own = {"id": (example := examples[record["index"]]).id, "input": _digest(example)}
+            if any(str(record.get(key, value)) != value for key, value in own.items()):
+                raise ReadError("its inputs are not those of this task and split")
         return {record["index"]: Output.of_record(record) for record in records}
     if len(places) == len(examples) and all(isinstance(record, dict) and "id" in record for record in records):
         return {places[name]: Output.of_record(record) for record in records if (name := str(record["id"])) in places}

@@ -115,7 +115,7 @@ def training_run(file: Path, overrides: Sequence[str], pod: Pod) -> dict[str, An
     settings = read_settings(file, overrides)
     config_type, make_job = training.JOBS[settings["task"]]
     job = make_job(config := build_config(config_type, settings))
-    rows, state = np.arange(config.batch_size), jax.eval_shape(lambda: fresh_state(job, config))
+    rows, state = np.arange(config.batch_size), jax.eval_shape(lambda: fresh_state(config, job.adapter))
     job.batch(0, rows)
     start, batches = time.process_time(), [job.batch(step, rows) for step in range(8)]
     seconds, trace = time.process_time() - start, jax.make_jaxpr(functools.partial(train_step, job, config))

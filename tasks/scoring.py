@@ -15,9 +15,9 @@ from tasks.metrics.meteor import meteor
 from tasks.outputs import Output
 
 _RESAMPLES = 1000
-_STOCK_SENTENCE = "We can see that our model outperforms the baseline models on all of the datasets."
 _STOCK_PARAGRAPH = (
-    f"Table 2 shows the results of our experiments on the test set. {_STOCK_SENTENCE} In particular, the proposed "
+    "Table 2 shows the results of our experiments on the test set. We can see that our model outperforms the "
+    "baseline models on all of the datasets. In particular, the proposed "
     "method achieves the best performance in terms of F1 score, which demonstrates the effectiveness of our approach. "
     "Compared with the state-of-the-art methods, it also obtains a significant improvement."
 )
@@ -40,9 +40,13 @@ def whole_description(examples: Sequence[Example], outputs: Sequence[Output]) ->
 
 
 def floors(examples: Sequence[Example], _: Sequence[Output]) -> Measure:
-    captions = [Output((example.title.replace(":", " shows", 1), _STOCK_SENTENCE)) for example in examples]
+    def filled_in(example: Example) -> str:
+        name = " ".join(example.rows[-1][: example.subjects or 1]) if example.rows else "it"
+        return f"We can see that {name} achieves the best performance on {''.join(example.header[-1:])}."
+
+    captions = [Output((example.title.replace(":", " shows", 1), filled_in(example))) for example in examples]
     return _bleu_and_rouge(
-        "bleu and rouge_l of texts that read no cell: one constant paragraph, and the caption with a stock sentence",
+        "scores of texts that read no figure: a constant paragraph, and the caption with the last row as best",
         constant_floor=(examples, [Output((_STOCK_PARAGRAPH,))] * len(examples)),
         caption_floor=(examples, captions),
     )
@@ -78,7 +82,8 @@ def score(
         for group in sorted(set(groups) - {""}) if name not in ("floors", "whole_description") else ():
             result |= _rounded(measure.total(measure.counts[groups == group].sum(axis=0)), f"_{group}")
         if rivals is not None and name != "floors":
-            differences |= paired_bootstrap(measure, METRICS[name](examples, rivals))
+            differences |= paired_bootstrap(measure, other := METRICS[name](examples, rivals))
+            protocols |= {f"{name} of the other": other.protocol} if other.protocol != measure.protocol else {}
     if rivals is not None:
         result["difference"] = differences
         protocols["difference"] = f"paired bootstrap over inputs, {_RESAMPLES} resamples: 95% interval, two-sided p"

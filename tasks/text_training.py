@@ -25,6 +25,7 @@ from murmur_jax.training.step import Job, take_rows
 from murmur_jax.wording.mentions import unaccented
 from murmur_jax.wording.requests import tuned_source
 from tasks import catalogue, wording_data
+from tasks.linear import SEPARATOR
 
 _VALIDATION_BATCHES = 4
 Tokens = tuple[list[int], list[int]]  # A source and its target.
@@ -75,14 +76,13 @@ def wording_job(config: WordingConfig) -> Job:
 
 
 def text_job(config: TextConfig) -> Job:
+    task = None if config.data in catalogue.MIXTURES else catalogue.find_task(config.data)
+
     def texts(split: str) -> list[tuple[str, str]]:
-        is_there = (
-            config.data in catalogue.MIXTURES or split == "train" or split in catalogue.find_task(config.data).splits
-        )
-        examples = catalogue.load(config.data, split) if is_there else []
-        return [
-            (source, unaccented(text)) for e in examples for source in [unaccented(e.source)] for text in e.references
-        ]
+        examples = catalogue.load(config.data, split) if not task or split in ("train", *task.splits) else []
+        if task and task.sentences:
+            examples = [each._replace(references=(SEPARATOR.join(each.references),)) for each in examples]
+        return [(unaccented(each.source), unaccented(text)) for each in examples for text in each.references]
 
     lengths = {"source_length": config.source_length, "target_length": config.target_length}
     return _job(config, texts("train"), texts("validation"), {"role": "text", "data": config.data, **lengths})

@@ -7,7 +7,7 @@ from typing import Any
 from murmur_jax.errors import ConfigError, did_you_mean
 from murmur_jax.runtime.compile_cache import use_compile_cache
 from murmur_jax.training.config import TrainConfig, build_config, read_settings
-from murmur_jax.training.loop import train
+from murmur_jax.training.loop import mesh_for, train
 from murmur_jax.training.step import Job
 from murmur_jax.training.workdir import claim_workdir
 from tasks.gate_training import GateConfig, gate_job
@@ -30,6 +30,7 @@ def run_training(config_file: Path, workdir: Path, overrides: Sequence[str] = ()
         raise ConfigError(f"task must be one of {', '.join(JOBS)}, not {task!r}{did_you_mean(task, JOBS)}")
     config_type, make_job = JOBS[task]
     config = build_config(config_type, settings)
+    mesh_for(config)  # Its mistakes are told before the minutes that the data may take.
     claim_workdir(workdir, config)
     use_compile_cache()
     train(make_job(config), config, workdir)

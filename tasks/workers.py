@@ -6,7 +6,6 @@ import itertools
 import multiprocessing
 import multiprocessing.connection
 import os
-import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,11 +13,16 @@ from typing import Any, NamedTuple
 
 import jax
 
-from murmur_jax.errors import MurmurError
+from murmur_jax.errors import ConfigError, ModelError, MurmurError, ReadError
 from tasks.corpus import Chunk
 from tasks.systems.base import Services
 
 Work = Callable[[Chunk, Services], Any]
+FATAL = (ModelError, ConfigError, MemoryError, jax.errors.JaxRuntimeError)  # Any other error is one input's.
+
+
+def cause(error: Exception) -> str:
+    return str(error) if isinstance(error, ReadError) else f"{type(error).__name__}: {error}"
 
 
 class _Message(NamedTuple):
@@ -37,12 +41,14 @@ class _Link:
         self._tickets, self._replies = itertools.count(), dict[int, Any]()
 
     def send(self, kind: str, service: str = "", content: Any = None) -> Callable[[], Any]:
-        self._outbox.put(_Message(self._worker, ticket := next(self._tickets), kind, service, content))
+        self._outbox.send(_Message(self._worker, ticket := next(self._tickets), kind, service, content))
 
         def wait() -> Any:
             while ticket not in self._replies:
                 self._replies.update([self._inbox.get()])
-            return self._replies.pop(ticket)
+            if isinstance(content := self._replies.pop(ticket), ReadError):
+                raise content
+            return content
 
         return wait
 
@@ -76,22 +82,22 @@ def _work(work: Work, worker: int, inbox: Any, outbox: Any) -> None:
 def run(work: Work, chunks: Iterator[Chunk], services: Services, count: int) -> Iterator[tuple[int, Any]]:
     """Each chunk's number and result, as it is finished. Requests that arrive together share their device calls."""
     context = multiprocessing.get_context("spawn")  # Forking is unsafe once JAX has started its threads.
-    inbox, outboxes = context.Queue(), [context.Queue() for _ in range(count)]
-    processes = {
-        at: context.Process(target=_work, args=(work, at, outboxes[at], inbox), daemon=True) for at in range(count)
-    }
-    busy = dict(processes)
-    in_flight: list[tuple[list[_Message], Callable[[], Sequence[Any]]]] = []
+    # A pipe tells when its worker dies. Replies go by queue, so that this process never waits for a worker to read.
+    outboxes, processes, busy = [context.Queue() for _ in range(count)], [], {}
+    in_flight: list[Callable[[], None]] = []
 
     def reply(message: _Message, content: Any) -> None:
         outboxes[message.worker].put((message.ticket, content))
 
     try:
-        for process in processes.values():
-            process.start()
+        for worker, outbox in enumerate(outboxes):
+            busy[worker], theirs = context.Pipe(duplex=False)
+            with theirs:
+                (process := context.Process(target=_work, args=(work, worker, outbox, theirs), daemon=True)).start()
+            processes.append(process)
         while busy:
             asking = collections.defaultdict(list)
-            for message in _arrivals(inbox, waits=not in_flight):
+            for message in _arrivals([*busy.values()], waits=not in_flight):
                 if message.kind == "failed":
                     raise message.content
                 if message.kind == "submit":
@@ -101,30 +107,52 @@ def run(work: Work, chunks: Iterator[Chunk], services: Services, count: int) -> 
                     reply(message, -(-value // count) if message.content == "group_size" else value)
                 else:
                     reply(message, chunk := next(chunks, None))
-                    busy = {at: process for at, process in busy.items() if chunk or at != message.worker}
+                    if not chunk:
+                        del busy[message.worker]
                     yield from [message.content] if message.content else ()
             # New calls are started before the last ones are collected, so that the devices are never left waiting.
-            started = [
-                (group, services(name).submit([r for m in group for r in m.content])) for name, group in asking.items()
-            ]
-            for group, wait in in_flight:
-                answers = iter(wait())
-                for message in group:
-                    reply(message, list(itertools.islice(answers, len(message.content))))
+            started = [_serve(services(name), group, reply) for name, group in asking.items()]
+            for finish in in_flight:
+                finish()
             in_flight = started
-            if dead := [process.exitcode for process in busy.values() if not process.is_alive()]:
-                raise ChildProcessError(f"a worker ended with status {dead[0]}; the same command goes on from here")
     finally:
-        for process, outbox in zip(processes.values(), outboxes, strict=True):
+        for outbox in outboxes:
             outbox.cancel_join_thread()
-            if process.pid:
-                process.kill()
+        for process in processes:
+            process.kill()
 
 
-def _arrivals(inbox: Any, *, waits: bool) -> Iterator[_Message]:
+def _serve(service: Any, group: Sequence[_Message], reply: Callable[[_Message, Any], None]) -> Callable[[], None]:
+    """Starts on the messages together. An input's error goes back to the worker that sent it, and to no other."""
+
+    def give_up(error: Exception) -> None:
+        if isinstance(error, FATAL):
+            raise error
+        if len(group) == 1:
+            return reply(group[0], ReadError(cause(error)))
+        for message in group:
+            _serve(service, [message], reply)()
+        return None
+
+    def finish() -> None:
+        try:
+            answers = iter(wait())
+        except Exception as error:
+            return give_up(error)
+        for message in group:
+            reply(message, list(itertools.islice(answers, len(message.content))))
+        return None
+
     try:
-        yield inbox.get(waits, timeout=1)
-        while True:
-            yield inbox.get_nowait()
-    except queue.Empty:
-        return
+        wait = service.submit([request for message in group for request in message.content])
+    except Exception as error:
+        return functools.partial(give_up, error)
+    return finish
+
+
+def _arrivals(pipes: list[Any], *, waits: bool) -> list[_Message]:
+    ready: list[Any] = multiprocessing.connection.wait(pipes, None if waits else 0)
+    try:
+        return [pipe.recv() for pipe in ready]
+    except (EOFError, OSError):
+        raise ChildProcessError("a worker was killed; the same command goes on from here") from None

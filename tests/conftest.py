@@ -98,6 +98,18 @@ def _private_caches(tmp_path_factory):
     os.environ["TFDS_DATA_DIR"] = str(tmp_path_factory.mktemp("tfds"))
 
 
+@pytest.fixture(scope="module")
+def quick_compiles():
+    """A tiny model takes far longer to optimise than to run."""
+    import jax
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+        jax.config.update("jax_disable_most_optimizations", True)
+        yield
+        jax.config.update("jax_disable_most_optimizations", False)
+
+
 @pytest.fixture(scope="session")
 def _made_up_data(tmp_path_factory):
     import made_up_data

@@ -12,12 +12,14 @@ from murmur_jax.runtime.hosts import Host
 from tasks import generation, systems
 from tasks.systems.base import Brief
 
+pytestmark = pytest.mark.usefixtures("quick_compiles")
 EXACT = "modules.wording=exact"
 
 
 def line(seed):
     header, rows = random_rows(seed)
     content = {"header": header, "rows": rows} if seed % 3 else {"triples": [[f"Inn {seed}", "town", "Ely"]]}
+    content |= {"title": "cut \ud83d"} if seed == 10 else {}  # Half an emoji, which only the tokenizer refuses.
     return "{ cut short" if seed == 7 else json.dumps({"id": seed, **content})
 
 
@@ -49,6 +51,7 @@ def test_each_input_gets_the_text_that_it_would_alone_and_a_bad_one_its_cause(co
     found = corpus[1]
     assert [record.get("id") for record in found] == [None if seed == 7 else str(seed) for seed in range(60)]
     assert found[7]["input"].endswith("lines.jsonl:8") and "not JSON" in found[7]["error"]
+    assert [at for at, record in enumerate(found) if "error" in record] == [7, 10]
     assert (
         found[4]["text"] == murmur_jax.describe(murmur_jax.Table.from_rows(*random_rows(4)), adapter=tiny_adapter).text
     )
@@ -69,7 +72,10 @@ def test_a_killed_run_with_workers_ends_with_each_input_once_on_other_hosts(corp
     assert len(before) < 15
     for host in range(3):
         run([corpus[0][1]], tmp_path, str(tiny_adapter), chunk_size=4, worker_count=0, host=Host(host, 3))
-    assert records(tmp_path) == corpus[1] and all(part.stat().st_mtime_ns == was for part, was in before.items())
+    assert [{**each, "error": "error" in each} for each in records(tmp_path)] == [
+        {**each, "error": "error" in each} for each in corpus[1]
+    ]
+    assert all(part.stat().st_mtime_ns == was for part, was in before.items())
 
 
 def test_a_folder_may_hold_any_files_and_the_output_too(tmp_path, data_dir, write):
@@ -99,3 +105,15 @@ def test_an_input_that_fails_in_the_search_stands_alone_but_a_missing_model_stop
     with pytest.raises(ModelError, match="cannot read an adapter"):
         run([file], tmp_path / "other", "gcn", [f"checkpoint={tmp_path}"])
     assert not records(tmp_path / "other")
+
+
+def test_inputs_that_change_during_a_run_stop_it(tmp_path, write, monkeypatch):
+    (folder := tmp_path / "in").mkdir()
+    for name in "ac":
+        (folder / name).mkdir()
+        write(line(3), f"in/{name}/2.jsonl")
+    write_chunk = generation.write_chunk
+    monkeypatch.setattr(generation, "write_chunk", lambda *each: write(line(6), "in/c/1.jsonl") and write_chunk(*each))
+    with pytest.raises(murmur_jax.ReadError, match="changed during the run"):
+        run([folder], tmp_path / "out", chunk_size=1, worker_count=0)
+    assert len(records(tmp_path / "out")) == 1

@@ -13,7 +13,7 @@ from tasks.systems import prompting
 from tasks.systems.base import Batched, Brief, Input
 from tasks.training import run_training
 
-pytestmark = pytest.mark.usefixtures("data_dir")
+pytestmark = pytest.mark.usefixtures("data_dir", "quick_compiles")
 EXACT, QUICK = ["modules.wording=exact"], {"metrics": ["challenge_bleu", "faithfulness"]}
 
 

@@ -20,6 +20,7 @@ from tasks.evaluation import evaluate
 from tasks.systems.base import Brief, Input
 from tasks.training import run_training
 
+pytestmark = pytest.mark.usefixtures("quick_compiles")
 SMALL = {"dim": 8, "hidden": 8, "attention": 4}
 KINDS = {"gcn": {}, "mean": {"encoder": "graphsage"}, "pool": {"encoder": "graphsage", "aggregator": "pool"}}
 GRAPH = to_graph(table_of("Model,F1\nOld,1.5\nNew,2\nBig,2", "the the scores"), copy=True)
@@ -107,7 +108,7 @@ def test_neither_the_order_of_nodes_and_edges_nor_padding_changes_a_result(kind)
 
     (states, loss), (other_states, other_loss) = run(GRAPH, 32, 8), run(shuffled, 64, 16)
     np.testing.assert_allclose(other_states[: len(order)], states[np.array(order)], atol=2e-5)
-    assert other_loss == pytest.approx(loss, rel=1e-5)
+    assert float(other_loss) == pytest.approx(float(loss), rel=1e-5)
 
 
 @pytest.mark.parametrize("copy", [True, False])
@@ -136,10 +137,12 @@ def test_a_model_learns_to_copy_and_its_checkpoint_writes_about_new_names(data_d
         "model.dropout=0.05",
         "least_count=1",
         "max_length=16",
+        "model.layers=1",
+        "validation=",
     ]
     settings = [*small, "steps=200", "checkpoint_every=200", "batch_size=16", "learning_rate=0.01"]
     run_training(ROOT / "configs" / "graph2seq_graphsage_webnlg.toml", tmp_path, settings)
-    system = systems.load_system(str(tmp_path / "best"))
+    system = systems.load_system(str(tmp_path / "adapter"))
     graph = murmur_jax.read([("Fir", "town", "Ålesund"), ("Fir", "owner", "Bo")])
     assert next(system.write([Input(graph)], Brief(), system.services())).text == "Bo owns Fir, in Ålesund."
     with pytest.raises(murmur_jax.ReadError, match="trained on no table"):

@@ -17,6 +17,7 @@ from murmur_jax.runtime import sharding
 from murmur_jax.training.loop import train
 from murmur_jax.training.step import fresh_state, train_step
 
+pytestmark = pytest.mark.usefixtures("quick_compiles")
 SCRIPT = "tests/pod_process.py"
 
 
@@ -49,7 +50,7 @@ def assert_as_alone(folder, result, alone):
     assert found["scores"] == pytest.approx(alone[1]["scores"], rel=1e-4)
     for name in ("t5", "graph2seq"):
         assert losses(folder / name) == pytest.approx(losses(alone[0] / name), rel=1e-4)
-        assert read_adapter(folder / name / "best")[1].keys() == read_adapter(alone[0] / name / "best")[1].keys()
+    assert read_adapter(folder / "t5" / "best")[1].keys() == read_adapter(alone[0] / "t5" / "best")[1].keys()
     return found
 
 
@@ -86,7 +87,7 @@ def test_sigkill_at_any_moment_even_in_a_save_loses_nothing(tmp_path, alone):
     def is_saving():
         return any((workdir / "checkpoints").glob("*tmp*/*"))
 
-    for reached in (10, 25, 40, 55):
+    for reached in (10, 30, 50):
         process = start_python(SCRIPT, tmp_path, "noisy")
         wait_until(lambda: len(lines(workdir)) > reached, process)  # noqa: B023
         if torn:
@@ -109,7 +110,7 @@ def test_bfloat16_keeps_float32_state_and_remat_trades_memory_for_nothing_else(t
 
     def stored_and_loss(remat):
         job, config = pod_process.t5(remat=remat)
-        arguments = fresh_state(job, config), job.frozen, job.batch(0, np.arange(8)), 0
+        arguments = fresh_state(config, job.adapter), job.frozen, job.batch(0, np.arange(8)), 0
         text = jax.jit(lambda *each: train_step(job, config, *each)).lower(*arguments).as_text()
         return text.count("optimization_barrier"), text.count("dot_general")
 

@@ -123,7 +123,26 @@ def test_the_paragraph_names_the_best_the_margin_and_knows_where_lower_is_better
             "Wiki New",
         ),
         ("Model,F1,BLEU\nAda,5,1\nBob,3,2\nCy,9 (2),0", "BLEU, Bob achieves", "F1"),
+        ("Model,F1,BLEU,P\nAda,5,4,1\nBob,3,2,9 (2)", "Ada achieves", "cases"),
+        ("Model,F1\nBERT,70\nBERT†,92\nLSTM,80", "BERT† achieves", "BERT achieves"),
+        ("Model,WER\nBaseline,20.1\nOurs,17.2\nImprovement,2.9", "Ours achieves the lowest", "Improvement"),
+        ("Model,F1,BLEU\nFull,80,9\nNo copy,-1,7\nNo gate,-3,6", "BLEU, Full", "F1"),
+        ("Model,MAP,MAP SD\nAda,5,1\nBob,3,2", "MAP, Ada", "SD"),
+        ("Name,Accuracy\nSST,90\nCR,80", "SST achieves the highest", "outperforms"),
     ],
 )
 def test_the_paragraph_claims_no_more_than_the_table_shows(rows, said, unsaid):
     assert said in text_of(rows) and unsaid not in text_of(rows)
+
+
+@pytest.mark.parametrize(
+    ("title", "said"),
+    [
+        ("Grammatical error correction", "Bob achieves the highest"),
+        ("Word error rate on two sets", "Ada achieves the lowest"),
+        ("Accuracy on two sets", "Bob achieves the best"),
+        ("BLEU degradation (lower is better)", "Ada achieves the lowest"),
+    ],
+)
+def test_a_caption_tells_which_end_is_better_only_when_it_names_the_metric(title, said):
+    assert said in text_of("Model,WSJ\nAda,60\nBob,80", title)

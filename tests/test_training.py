@@ -56,7 +56,18 @@ def test_training_learns_and_its_adapter_describes_tables(tmp_path):
 
 
 def test_the_papers_cross_encoder_trains_on_two_devices_and_exports(tmp_path):
-    settings = [f"--set={setting}" for setting in [*TINY, "steps=3", "checkpoint_every=2", "lora_rank=0", "shards=2"]]
+    settings = [
+        f"--set={setting}"
+        for setting in [
+            *TINY,
+            "steps=3",
+            "checkpoint_every=2",
+            "lora_rank=0",
+            "shards=2",
+            "batch_size=2",
+            "validation_paths=2",
+        ]
+    ]
     result = run_python(
         "scripts/train.py", "configs/saliency_paper_221.toml", "--workdir", tmp_path, *settings, devices=2
     )
@@ -132,6 +143,16 @@ def test_a_workdir_of_the_last_release_resumes(tmp_path):
     train(regression(), CONFIG, tmp_path / "new")
     assert len(before) == 20 and losses(workdir) == pytest.approx(losses(tmp_path / "new"), rel=1e-4)
     assert export(workdir, tmp_path / "out") == 40
+
+
+def test_only_a_run_that_has_begun_holds_its_workdir_and_its_data_may_not_change(tmp_path):
+    claim_workdir(tmp_path, dataclasses.replace(CONFIG, batch_size=7))
+    claim_workdir(tmp_path, CONFIG)
+    train(regression(), CONFIG, tmp_path)
+    with pytest.raises(ConfigError, match="already at step 40"):
+        train(regression(), dataclasses.replace(CONFIG, steps=5), tmp_path)
+    with pytest.raises(ConfigError, match="on other data"):
+        train(dataclasses.replace(regression(), settings={"vocabulary": ["new"]}), CONFIG, tmp_path)
 
 
 def test_flops_are_counted_through_loops_and_calls():

@@ -24,6 +24,7 @@ def join(args: argparse.Namespace, *, in_step: bool) -> Host:
     """Connects to the other hosts, before any use of a device. Hosts that do not work in step need no coordinator."""
     import jax
 
+    jax.config.update("jax_enable_preemption_service", False)  # It would swallow SIGTERM, which we answer ourselves.
     # JAX ends all hosts once the first to finish has waited this long for the rest.
     patience = 300 if in_step else 7 * 24 * 3600
     if args.pod and (args.hosts, args.host) == (None, None):

@@ -46,6 +46,12 @@ class Replicas:
         self.params = jax.device_put(params, placement)
         self.leaves, self.structure = jax.tree.flatten(self.params)  # Doing so on every call would cost milliseconds.
 
+    def rows_that_fit(self, bytes_per_row: int) -> int:
+        """The most rows for each CPU's worth of a call, for them to take a quarter of a device's memory."""
+        memory = (self.devices[0].memory_stats() or {}).get("bytes_limit", 2**62)
+        on_a_device = self.capacity if self.is_split else self.capacity // len(self.devices)
+        return max(1, memory // 4 // (on_a_device * bytes_per_row))
+
     @staticmethod
     def rows_factor(device: jax.Device) -> int:
         return 1 if device.platform == "cpu" else CPUS_PER_ACCELERATOR

@@ -42,19 +42,26 @@ class _Running(NamedTuple):
     flops: int
 
 
+def mesh_for(config: TrainConfig) -> jax.sharding.Mesh:
+    mesh = sharding.make_mesh(config.shards, jax.devices())
+    if config.batch_size % (mesh.size * config.microbatches):
+        raise ConfigError(
+            f"batch_size {config.batch_size} must be a multiple of {mesh.size * config.microbatches}: "
+            f"{mesh.size} devices times {config.microbatches} microbatches"
+        )
+    return mesh
+
+
 class _Trainer:
     """A job's state on the mesh, and the compiled functions of it."""
 
     def __init__(self, job: Job, config: TrainConfig) -> None:
-        self.job, self.mesh = job, sharding.make_mesh(config.shards, jax.devices())
-        if config.batch_size % (self.mesh.size * config.microbatches):
-            raise ConfigError(
-                f"batch_size {config.batch_size} must be a multiple of {self.mesh.size * config.microbatches}: "
-                f"{self.mesh.size} devices times {config.microbatches} microbatches"
-            )
+        self.job, self.mesh = job, mesh_for(config)
         self.rows = sharding.own_rows(self.mesh, config.batch_size)
         self.frozen = sharding.place(lowered(job.frozen, config.precision), self.mesh)
-        self.state: State = sharding.place(fresh_state(job, config), self.mesh)
+        self._begin = functools.partial(fresh_state, config)
+        self._shapes = jax.eval_shape(self._begin, job.adapter)
+        self._placed = sharding.by_rules(self._shapes, self.mesh)
         everywhere = sharding.everywhere(self.mesh)
 
         # Any host's wish to stop passes through the step, so that all hosts stop at the same one.
@@ -64,13 +71,23 @@ class _Trainer:
         def measure(adapter: Weights, frozen: Weights, batch: PyTree) -> dict[str, Array]:
             return job.measure(adapters.attach(frozen, lowered(adapter, config.precision)), batch)
 
-        placed = sharding.by_rules(self.state, self.mesh)
         self._step = jax.jit(
-            step, out_shardings=(placed, everywhere, everywhere), donate_argnums=0, compiler_options=compiler_options()
+            step,
+            out_shardings=(self._placed, everywhere, everywhere),
+            donate_argnums=0,
+            compiler_options=compiler_options(),
         )
         self._measure = jax.jit(measure, out_shardings=everywhere)
         self._flops: dict[tuple[Any, ...], int] = {}
         self._stops = [self.put(np.full(len(self.mesh.local_devices), wish)) for wish in (False, True)]
+
+    def resume(self, checkpoints: Checkpoints, step: int) -> None:
+        """The state is made where it will stay, since it may not fit one device."""
+        if step:
+            shapes = jax.tree.map(lambda shape, at: shape.update(sharding=at), self._shapes, self._placed)
+            self.state: State = checkpoints.restore(step, shapes)
+        else:
+            self.state = jax.jit(self._begin, out_shardings=self._placed)(sharding.place(self.job.adapter, self.mesh))
 
     def put(self, rows: PyTree) -> PyTree:
         return jax.make_array_from_process_local_data(sharding.by_example(self.mesh), rows)
@@ -101,11 +118,12 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
     with contextlib.ExitStack() as stack:
         terminated = stack.enter_context(_noting_sigterm())
         checkpoints = stack.enter_context(contextlib.closing(Checkpoints(workdir)))
-        done, trainer.state = checkpoints.restore(trainer.state)
+        if (done := max(checkpoints.steps(), default=0)) > config.steps:
+            raise ConfigError(f"{workdir} is already at step {done}, past steps = {config.steps}")
+        record_model(workdir, job.settings, resumes=done > 0)
+        trainer.resume(checkpoints, done)
         records = stack.enter_context(contextlib.closing(Records(workdir if is_first_host else None, done)))
         profile, clock = stack.enter_context(contextlib.ExitStack()), time.perf_counter()
-        if is_first_host:
-            record_model(workdir, job.settings)
 
         def finish(running: _Running) -> dict[str, float]:
             nonlocal clock
@@ -141,7 +159,7 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
                 record |= trainer.evaluate() if is_due else {}
                 if records.is_best(record, job.selects_by):
                     adapters.save_adapter(workdir / "best", adapter, job.settings)
-                records.write(record)
+                records.write(record, durably=True)
                 checkpoints.save(step, trainer.state, config.seed)
                 clock = time.perf_counter()
             if must_stop:

@@ -2,11 +2,15 @@
 
 import json
 import math
+import os
+import re
 from pathlib import Path
 
 import tensorboardX
 
 from murmur_jax.files import write_whole
+
+_WHOLE = re.compile(r'\{"step": (\d+), [^{}\0]*\}\n')  # A machine that is lost may leave half a line, or zeros.
 
 
 class Records:
@@ -18,16 +22,19 @@ class Records:
         if workdir:
             file = workdir / "metrics.jsonl"
             lines = file.read_text(encoding="utf-8").splitlines(keepends=True) if file.exists() else []
-            lines = [line for line in lines if line.endswith("\n") and json.loads(line)["step"] <= resumed_step]
+            lines = [line for line in lines if (whole := _WHOLE.fullmatch(line)) and int(whole[1]) <= resumed_step]
             self._measured = [json.loads(line) for line in lines if '"valid_' in line]
             write_whole(file, "".join(lines))
             board = tensorboardX.SummaryWriter(str(workdir / "tensorboard"), purge_step=resumed_step + 1, flush_secs=10)
             self._outputs = file.open("a", encoding="utf-8", buffering=1), board
 
-    def write(self, record: dict[str, float]) -> None:
+    def write(self, record: dict[str, float], *, durably: bool = False) -> None:
+        """A checkpoint must not outlive the records before it, which are all that is known of the best one."""
         if self._outputs:
             file, board = self._outputs
             file.write(json.dumps(record) + "\n")
+            if durably:
+                os.fsync(file.fileno())
             for name in record.keys() - {"step"}:
                 board.add_scalar(name, record[name], record["step"])
             if any(name.startswith("valid_") for name in record):

@@ -52,8 +52,8 @@ def make_optimizer(config: TrainConfig) -> optax.GradientTransformation:
     )
 
 
-def fresh_state(job: Job, config: TrainConfig) -> State:
-    return {"adapter": job.adapter, "optimizer": jax.jit(make_optimizer(config).init)(job.adapter)}
+def fresh_state(config: TrainConfig, adapter: Weights) -> State:
+    return {"adapter": adapter, "optimizer": make_optimizer(config).init(adapter)}
 
 
 def train_step(

@@ -16,7 +16,7 @@ from murmur_jax.models import adapters
 from murmur_jax.training.config import TrainConfig, build_config
 
 FORMAT_VERSION = 1
-# These say how long and on what a run goes, not what it learns.
+# What a run that goes on for longer, or on other devices, has to change.
 _MAY_CHANGE = ("steps", "checkpoint_every", "shards", "microbatches", "remat", "profile")
 
 
@@ -34,7 +34,10 @@ def _stored_config(folder: Path) -> dict[str, Any]:
 def claim_workdir(folder: Path, config: TrainConfig) -> None:
     """Records the config, and refuses a folder that holds another run."""
     settings = dataclasses.asdict(config)
-    if (folder / "config.json").exists():
+    has_begun = any((folder / "checkpoints").glob("*")) or any(
+        file.stat().st_size for file in folder.glob("metrics.jsonl")
+    )
+    if has_begun or (folder / "adapter").exists():  # A start that failed before its first step has no claim.
         stored = _stored_config(folder)
         if stored.get("task") == config.task:  # Settings that the stored run did not know of had their defaults.
             stored = dataclasses.asdict(build_config(type(config), stored))
@@ -47,9 +50,13 @@ def claim_workdir(folder: Path, config: TrainConfig) -> None:
         write_whole(folder / "config.json", json.dumps({"format_version": FORMAT_VERSION, **settings}, indent=2) + "\n")
 
 
-def record_model(folder: Path, settings: dict[str, Any]) -> None:
-    """With these, weights can be exported from a checkpoint without the training data."""
-    write_whole(folder / "model.json", json.dumps(settings) + "\n")
+def record_model(folder: Path, settings: dict[str, Any], *, resumes: bool) -> None:
+    """With these, weights can be exported without the training data. They hold any vocabulary."""
+    file, text = folder / "model.json", json.dumps(settings) + "\n"
+    if resumes and file.exists() and json.loads(file.read_text(encoding="utf-8")) != json.loads(text):
+        raise ConfigError(f"{folder} holds a run on other data, with another vocabulary; choose another workdir")
+    if jax.process_index() == 0:
+        write_whole(file, text)
 
 
 class Checkpoints:
@@ -63,10 +70,9 @@ class Checkpoints:
     def steps(self) -> list[int]:
         return sorted(self._manager.all_steps())
 
-    def restore(self, fresh: PyTree) -> tuple[int, PyTree]:
-        """The last saved step and state, placed as `fresh` is, whatever devices saved it; or step 0 and `fresh`."""
-        step = self._manager.latest_step()
-        return (0, fresh) if step is None else (step, self._manager.restore(step, args=ocp.args.StandardRestore(fresh)))
+    def restore(self, step: int, shapes: PyTree) -> PyTree:
+        """The state, placed as `shapes` says, whatever devices saved it."""
+        return self._manager.restore(step, args=ocp.args.StandardRestore(shapes))
 
     def read_adapter(self, step: int) -> PyTree:
         folder, reader = self._manager.directory / str(step) / "default", ocp.PyTreeCheckpointer()

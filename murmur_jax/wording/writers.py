@@ -44,8 +44,8 @@ class Limits(NamedTuple):
         """The most tokens for each row, and for any. A row that only pads the batch gets none."""
         return (mask.sum(axis=1) + self.slack) * mask.any(axis=1), min(mask.shape[1] + self.slack, self.max_text)
 
-    def rows(self, beams: int) -> Callable[[Any], int]:
-        return lambda _: max(2, self.rows_per_cpu // beams)
+    def rows(self, beams: int) -> int:
+        return max(2, self.rows_per_cpu // beams)
 
 
 _PROMPT_LIMITS = Limits((*Limits().lengths, 256), rows_per_cpu=8)
@@ -92,7 +92,7 @@ class T5Writer:
             return generate_t5(model, tokens, each, max_length=most, beams=beams, common=common, required=required)
 
         replicas = Replicas((for_decoding(model), np.array(shortlist, np.int32) if shortlist else None))
-        self.generate = Pmapped(generate, replicas, limits.rows(beams))
+        self.generate = Pmapped(generate, replicas, lambda _: limits.rows(beams))
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         texts = [*map(self._source, requests)]
@@ -140,7 +140,13 @@ class LlamaWriter:
             return generate_llama(model, prefix, prompt, mask, each, is_end, max_length=most, beams=self._beams)
 
         replicas = Replicas((self._replicas.params, prefix, self._is_end), is_split=self._replicas.is_split)
-        return Pmapped(generate, replicas, self._limits.rows(self._beams))
+        bytes_per_token = sum(array.nbytes for array in jax.tree.leaves(prefix.memories)) // len(tokens)
+
+        def rows(row: tuple[np.ndarray, np.ndarray]) -> int:
+            cached = bytes_per_token * (len(row[0]) + self._beams * self._limits.max_text)
+            return min(self._limits.rows(self._beams), replicas.rows_that_fit(cached))
+
+        return Pmapped(generate, replicas, rows)
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         waits = {}

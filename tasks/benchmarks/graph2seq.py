@@ -53,7 +53,7 @@ def _compare(architecture: Architecture, examples: Sequence[Example]) -> dict[st
         raise ModelError(f"the two models disagree: losses of {ours} and {theirs}")
 
     step = jax.jit(functools.partial(train_step, job, config), donate_argnums=0, compiler_options=compiler_options())
-    state, collated = fresh_state(job, config), [peer.collate(draw(number)) for number in range(_STEPS)]
+    state, collated = fresh_state(config, job.adapter), [peer.collate(draw(number)) for number in range(_STEPS)]
 
     def train_ours() -> None:
         nonlocal state

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from graph_models.cleaning import clean_table
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
 from murmur_jax.errors import MurmurError
@@ -50,7 +51,7 @@ def _counts(example: Example, output: Output) -> list[float]:
     if example.triples:
         return [1, 0, 0, 0, *_of_graph(Graph.from_triples(example.triples), output.text), 0]
     table = example.table() if output.paths else None
-    true = [path for path in output.paths if table and is_true(path, table)]
+    true = [path for path in output.paths if table and (is_true(path, table) or is_true(path, clean_table(table)))]
     given = " ; ".join([example.text, example.title, example.path, *example.header, *sum(example.rows, ()), *true])
     invented = _figures(output.text) - _figures(given) - _figures(given.replace(",", " "))
     return [0, 1, len(output.paths), len(true), 0, len(invented), len(output.statements)]

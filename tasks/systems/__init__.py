@@ -3,11 +3,13 @@
 import copy
 import dataclasses
 import hashlib
-import importlib.metadata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import graph_models
+import murmur_jax
+import tasks
 from murmur_jax.errors import ConfigError, did_you_mean
 from murmur_jax.models import adapters
 from murmur_jax.training.config import build_config, override, read_settings
@@ -78,14 +80,23 @@ def _for_weights(folder: str) -> dict[str, Any]:
 
 
 def fingerprint(system: System) -> str:
-    """Changes with a setting, with the release, and with the weights or demonstrations that a setting names."""
-
-    def texts(settings: dict[str, Any]) -> Iterator[str]:
-        for value in settings.values():
-            yield from texts(value) if isinstance(value, dict) else [value] if value and isinstance(value, str) else ()
-
-    digest = hashlib.sha256(repr((system, importlib.metadata.version("murmur-jax"))).encode())
-    for path in map(Path, texts(dataclasses.asdict(system))):
-        if path.suffix == ".jsonl" or (path := path / "adapter.safetensors").is_file():
-            digest.update(path.read_bytes())
+    """Changes with a setting, with our code or shipped weights, and with weights or demonstrations that are named."""
+    settings = dataclasses.asdict(system)
+    settings |= {
+        name: each for name, each in settings.pop("modules", {}).items() if name not in ("timeout", "concurrency")
+    }
+    named = (Path(value) for value in settings.values() if value and isinstance(value, str))
+    packages = (Path(str(package.__file__)).parent for package in (murmur_jax, graph_models, tasks))
+    files = [
+        *(path if path.suffix == ".jsonl" else path / "adapter.safetensors" for path in named),
+        *(
+            file
+            for root in packages
+            for file in sorted(root.rglob("*"))
+            if file.suffix in (".py", ".safetensors", ".jsonl")
+        ),
+    ]
+    digest = hashlib.sha256(repr((type(system).__name__, settings)).encode())
+    for file in filter(Path.is_file, files):
+        digest.update(file.read_bytes())
     return digest.hexdigest()[:16]

@@ -107,6 +107,8 @@ class Murmur(System):
             for table in subjects
         ]
         if brief.style == "paragraph":
+            if not (self.recipe.gated and self.saliency):
+                raise ConfigError("only the system murmur writes the pipeline's paragraph")
             return map(_paragraph, tables)
         given = [[each.path.removesuffix(" = true")] for each in inputs if each.path]
         if not self.recipe.gated:

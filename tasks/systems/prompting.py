@@ -93,12 +93,13 @@ class Prompting(System):
 
     def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
         requests = [self._request(each, self.order) for each in inputs]
+        count = 1 if inputs[0].path else brief.sentences
         for (proposal,) in ask(services(requests[0].task), ((request,) for request in requests)):
             parts = Output.of_line(proposal.text).statements
             if requests[0].task == "graph":
                 yield Output(parts[-1:] if self.thinks else parts)
             elif self.thinks:
-                steps = [part.partition(_SO) for part in parts[: brief.sentences]]
+                steps = [part.partition(_SO) for part in parts[:count]]
                 yield Output(tuple(text for *_, text in steps if text), tuple(path for path, so, _ in steps if so))
             else:
-                yield Output(parts[: brief.sentences])
+                yield Output(parts[:count])

@@ -8,13 +8,13 @@ from typing import Any
 
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
-from murmur_jax.errors import ConfigError, ReadError
+from murmur_jax.errors import ReadError
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.report import engines
 from murmur_jax.wording.mentions import unaccented
 from murmur_jax.wording.requests import Write
 from murmur_jax.wording.writers import Limits, T5Writer
-from tasks.linear import linearise, with_braces
+from tasks.linear import SEPARATOR, linearise, with_braces
 from tasks.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 from tasks.systems.murmur import load_realization, realize
@@ -38,7 +38,7 @@ def load_text_model(folder: Path, beams: int) -> Batched:
 def _requests(each: Input, count: int, order: int, *, by_column: bool) -> tuple[Write, ...]:
     """A model that learnt to speak of one column at a time is asked about `count` of them in turn."""
     subject, topics = each.subject, [each.path]
-    if isinstance(subject, Table) and by_column:
+    if isinstance(subject, Table) and by_column and not each.path:
         topics = list(itertools.islice(itertools.cycle(column.name for column in subject.columns), count))
     lines = [subject] if isinstance(subject, str) else [linearise(subject, order, topic) for topic in topics]
     return tuple(Write("text", (unaccented(line),)) for line in lines)
@@ -60,12 +60,16 @@ class OnePass(System):
 
     def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
         is_graph, count = isinstance(inputs[0].subject, Graph), 1 if inputs[0].path else brief.sentences
-        if not self.adapter and (isinstance(inputs[0].subject, str) or (brief.style == "paragraph" and not is_graph)):
-            raise ConfigError(
+        is_known = is_graph or (
+            isinstance(inputs[0].subject, Table) and brief.style == "findings" and not inputs[0].path
+        )
+        if not (self.adapter or is_known):
+            raise ReadError(
                 "no shipped model writes that: train one, as configs/t5_scigen.toml does, and name its folder"
             )
         shipped = "t5_webnlg" if is_graph else "t5_tables"
-        return map(Output, _texts(services("own" if self.adapter else shipped), inputs, count, self.order))
+        written = _texts(services("own" if self.adapter else shipped), inputs, count, self.order)
+        return (Output.of_line(SEPARATOR.join(texts)) for texts in written)
 
 
 @dataclasses.dataclass(frozen=True)
