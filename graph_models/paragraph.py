@@ -1,8 +1,9 @@
 """The pipeline: a paragraph about a table of results, each sentence of which comes with a path that was executed."""
 
 import collections
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from graph_models.cleaning import clean, clean_table
@@ -14,7 +15,7 @@ from murmur_jax.logic.values import Value
 from murmur_jax.wording import english, figures
 
 _MAX_STANDINGS = 4
-_MAX_IN_TALLY = 12
+_MAX_LISTED = 6
 
 
 class Sentence(NamedTuple):
@@ -22,20 +23,29 @@ class Sentence(NamedTuple):
     path: Node | None  # None for the opening, which only repeats the title.
 
 
-def paragraph(table: Table, *, is_brief: bool = False) -> list[Sentence]:
-    """Its paths are about the cleaned table. A brief one says only what the graph shows, and so suits training."""
+def paragraph(table: Table, *, is_plain: bool = False) -> list[Sentence]:
+    """Its paths are about the cleaned table. A plain one says only what the graph shows, and so suits training."""
     table = clean_table(table)
-    chosen = chosen_standings(table)
-    found = [*_opening(table), *(() if is_brief else _overall(table))]
-    for place, standing in enumerate(chosen):
-        found += [*_result(table, standing, place), *(() if is_brief or place else _gain(standing))]
+    every = standings(table)
+    results = [[*_result(table, standing, place)] for place, standing in enumerate(_chosen(every))]
+    if is_plain or not results:
+        body = [*itertools.chain(*results)]
+    else:
+        main, wins = _chosen(every)[0], [*_wins(every)]
+        others = itertools.chain(*results[1 : 2 if wins else 3])
+        body = [*_field(every), *wins, *results[0], *_runner_up(main), *_gain(main), *others]
+    found = [*_opening(table, is_whole=not body), *body]
     true = (each for each in found if each.path is None or execute(each.path, table) is True)
     return [each._replace(text=figures.printable(re.sub(r"\.\.$", ".", each.text))) for each in true]
 
 
 def chosen_standings(table: Table) -> list[Standing]:
+    return _chosen(standings(table))
+
+
+def _chosen(every: Sequence[Standing]) -> list[Standing]:
     """Summary metrics and test sets first, and then those that another system leads."""
-    left = sorted(filter(None, standings(table)), key=_precedence)
+    left = sorted(every, key=_precedence)
     chosen: list[Standing] = []
     while left and len(chosen) < _MAX_STANDINGS:
         leaders = {standing.entries[0].name for standing in chosen}
@@ -57,9 +67,15 @@ def margin(table: Table, standing: Standing, other: Entry) -> str:
     return value.text
 
 
-def _opening(table: Table) -> Iterator[Sentence]:
+def _opening(table: Table, *, is_whole: bool) -> Iterator[Sentence]:
+    """The caption's first sentence; or all of it, when there is nothing else to say."""
     name, caption = re.fullmatch(r"(?:(Table \w+) ?[:.] ?)?(.*)", clean(table.title or "")).groups()  # type: ignore[union-attr]
-    caption = re.split(r"(?<!\bvs)(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z][a-z]{2})\. ", caption)[0].rstrip(".")
+    caption = (
+        re.split(r"(?<!\bvs)(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z][a-z]{2})\. ", caption)[0]
+        if not is_whole
+        else caption
+    )
+    caption = caption.rstrip(".")
     if re.match(r"(We|This|Here|These|In|Each) ", caption):  # A sentence, which nothing can "show".
         yield Sentence(f'{name or "The table"} has the caption "{caption}".', None)
     elif caption:
@@ -77,26 +93,31 @@ _COMMON_OPENING = (
 )
 
 
-def _overall(table: Table) -> Iterator[Sentence]:
-    """Who leads on the most metrics. Where it is not known which end is better, only all the highest can be told."""
-    found = [*filter(None, every_case := standings(table))]
-    if not 1 < len(found) == len(every_case) <= _MAX_IN_TALLY:  # A case that is left out would make the count false.
-        return
-    is_known = all(each.better and each.are_systems for each in found)
-    wins = collections.Counter(each.entries[0].name for each in found if not each.is_tied(0))
-    for leader, count in wins.most_common(1):
-        if 2 * count > len(found) and (is_known or not any(each.better == "low" for each in found)):
-            some, every = english.cardinal(count), english.cardinal(len(found))
-            cases = (
-                f"{some} out of {every} cases"
-                if count < len(found)
-                else "both cases"
-                if count == 2
-                else f"all {every} cases"
-            )
-            claim = "achieves the best performance" if is_known else "has the highest score"
-            text = f"From the results, we can see that {leader} {claim} in {cases}."
-            yield Sentence(text, conjoin(*(conjoin(*each.claims) for each in found)))
+def _field(every: Sequence[Standing]) -> Iterator[Sentence]:
+    entries = (entry for each in every for entry in (each.baseline, *each.entries) if entry and entry.name)
+    named = list({entry.name: entry for entry in entries}.values())[:_MAX_LISTED]
+    if len(named) > 2:
+        proof = (call("eq", entry.cell, entry.value.text) for entry in named)
+        yield Sentence(f"The comparison includes {english.join([entry.name for entry in named])}.", conjoin(*proof))
+
+
+def _wins(every: Sequence[Standing]) -> Iterator[Sentence]:
+    """Where one system leads alone. The metrics are named, since a count would hide those that could not be read."""
+    is_contest = all(each.better and each.are_systems for each in every)
+    clear = [each for each in every if not each.is_tied(0) and (is_contest or each.better != "low")]
+    for leader, count in collections.Counter(each.entries[0].name for each in clear).most_common(1):
+        won = [each for each in clear if each.entries[0].name == leader][:_MAX_STANDINGS]
+        if count > 1:
+            claim = "outperforms all other models" if is_contest else "has the highest score"
+            text = f"We can see that {leader} {claim} on {english.join([each.label for each in won])}."
+            yield Sentence(text, conjoin(*(conjoin(*each.claims) for each in won)))
+
+
+def _runner_up(standing: Standing) -> Iterator[Sentence]:
+    (_, second, *others), is_contest = standing.entries, standing.better and standing.are_systems
+    if is_contest and others and others[0].name and not (standing.is_tied(0) or standing.is_tied(1)):
+        text = f"{second.name} in turn performs better than {others[0].name}."
+        yield Sentence(text, conjoin(*standing.claims))
 
 
 def _result(table: Table, standing: Standing, place: int) -> Iterator[Sentence]:

@@ -56,8 +56,8 @@ class Standing(NamedTuple):
         return call("diff", *pair[:: -1 if self.better == "low" else 1])
 
 
-def standings(table: Table) -> list[Standing | None]:
-    """One for each metric, and for each block of rows if there are blocks. None where nothing can safely be said."""
+def standings(table: Table) -> list[Standing]:
+    """One for each metric, and for each block of rows if there are blocks, where something can safely be said."""
     subjects = subject_columns(table)
     columns = [
         column
@@ -78,7 +78,7 @@ def standings(table: Table) -> list[Standing | None]:
         found = _across(table, subjects, columns)
     else:
         found = _down(table, subjects, columns)
-    return [each if each and len({entry.value.number for entry in each.entries}) > 1 else None for each in found]
+    return [each for each in found if len({entry.value.number for entry in each.entries}) > 1]
 
 
 def _is_readable(column: Column) -> bool:
@@ -107,7 +107,7 @@ def _figures_of(*entries: Entry | None) -> Iterator[Node]:
     return (call("eq", entry.cell, entry.value.text) for entry in entries if entry)
 
 
-def _across(table: Table, subjects: list[Column], columns: Sequence[Column]) -> Iterator[Standing | None]:
+def _across(table: Table, subjects: list[Column], columns: Sequence[Column]) -> Iterator[Standing]:
     metrics = [subject_of(subjects, row) for row in range(len(table))]
     systems = {column: clean(column.name) for column in columns if not names.DERIVED.fullmatch(clean(column.name))}
     # In a single row, the headers are as likely to be metrics as systems.
@@ -121,7 +121,6 @@ def _across(table: Table, subjects: list[Column], columns: Sequence[Column]) -> 
     ):
         filled = [column for column in systems if column.codes[row] != MISSING]
         if not metric or metrics.count(metric) > 1 or not _are_alike([column.cell(row) for column in filled]):
-            yield None
             continue
         better = names.direction(metric, metrics, table.title or "")
         entries = [_entry(systems[column], ALL_ROWS, subjects, row, column) for column in filled]
@@ -170,7 +169,7 @@ def _row_names(namers: Sequence[Column], members: Sequence[int]) -> dict[int, st
     return found
 
 
-def _down(table: Table, subjects: list[Column], columns: Sequence[Column]) -> Iterator[Standing | None]:
+def _down(table: Table, subjects: list[Column], columns: Sequence[Column]) -> Iterator[Standing]:
     (blocks, namers), headers = _blocks(table, subjects), [column.name for column in columns]
     for block, rows in blocks.items():
         members = select_rows(rows, table)
@@ -186,7 +185,6 @@ def _down(table: Table, subjects: list[Column], columns: Sequence[Column]) -> It
             places = filled[np.lexsort(keys)[:3]].tolist()
             is_usable = at < _MAX_COLUMNS and _is_readable(column) and _is_own_header(column, table) and places[1:]
             if not (is_usable and all(called[row] for row in places[:2]) and _are_alike(column.texts)):
-                yield None
                 continue
             entries = tuple(_entry(called[row], rows, namers, row, column) for row in places)
             has_baseline = len(baselines) == 1 and baselines[0] in filled

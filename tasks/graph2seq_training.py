@@ -80,7 +80,7 @@ def read_pairs(
         references = list(example.references) if False in kinds else []
         if isinstance(subject, Table):
             references = [*map(clean, references)]
-            if True in kinds and len(sentences := paragraph(subject, is_brief=True)) > 1:
+            if True in kinds and len(sentences := paragraph(subject, is_plain=True)) > 1:
                 references.append(" ".join(sentence.text for sentence in sentences))
         for text in references:
             tokens = arrays.tokenise(text, graph, copy=copy)

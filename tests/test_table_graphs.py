@@ -99,8 +99,9 @@ def test_names_are_copied_whole_and_come_back_as_they_went_in():
 
 def test_the_paragraph_names_the_best_the_margin_and_knows_where_lower_is_better():
     assert text_of(RESULTS, "Table 2: Results on the test set. Bold is best.") == (
-        "Table 2 shows the results on the test set. "
+        "Table 2 shows the results on the test set. The comparison includes Baseline, Ours and Tagger. "
         "In terms of F1, Ours achieves the best score of 75.0, and outperforms Tagger by 2.6 points. "
+        "Tagger in turn performs better than Baseline. "
         "Compared to the baseline, Ours improves F1 from 70.10 to 75.0. "
         "On WER, Tagger has the lowest score of 9.0, compared to 9.7 for Ours."
     )
@@ -123,7 +124,7 @@ def test_the_paragraph_names_the_best_the_margin_and_knows_where_lower_is_better
             "Wiki New",
         ),
         ("Model,F1,BLEU\nAda,5,1\nBob,3,2\nCy,9 (2),0", "BLEU, Bob achieves", "F1"),
-        ("Model,F1,BLEU,P\nAda,5,4,1\nBob,3,2,9 (2)", "Ada achieves", "cases"),
+        ("Model,F1,BLEU,P\nAda,5,4,1\nBob,3,2,9 (2)", "Ada outperforms all other models on F1 and BLEU.", " P"),
         ("Model,F1\nBERT,70\nBERT†,92\nLSTM,80", "BERT† achieves", "BERT achieves"),
         ("Model,WER\nBaseline,20.1\nOurs,17.2\nImprovement,2.9", "Ours achieves the lowest", "Improvement"),
         ("Model,F1,BLEU\nFull,80,9\nNo copy,-1,7\nNo gate,-3,6", "BLEU, Full", "F1"),

@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as functional
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
+from torch_geometric.typing import OptTensor
 from torch_geometric.utils import degree, group_argsort, to_dense_batch
 
 from graph_models import vocabulary
@@ -34,10 +35,10 @@ class Collated(NamedTuple):
 
 
 class _Messages(MessagePassing):
-    def forward(self, sent: Tensor, edges: Tensor, label: Tensor, weight: Tensor | None) -> Tensor:
+    def forward(self, sent: Tensor, edges: Tensor, label: Tensor, weight: OptTensor) -> Tensor:
         return self.propagate(edges, sent=sent, label=label, weight=weight)
 
-    def message(self, sent_j: Tensor, label: Tensor, weight: Tensor | None) -> Tensor:
+    def message(self, sent_j: Tensor, label: Tensor, weight: OptTensor) -> Tensor:
         message = torch.addcmul(label, sent_j, 1 + label)
         return message if weight is None else message * weight[:, None]
 
