@@ -7,7 +7,7 @@ from typing import Literal
 Better = Literal["high", "low", ""]
 
 _LOW_ANYWHERE = (
-    r"(?i:\b(perplexit(y|ies)|perp|ppl|error rates?|mean rank)\b)|"
+    r"(?i:\b(perplexit(y|ies)|perp|ppl|error (rate|percentage)s?|mean rank)\b)|"
     r"\b([WCPAE]?ER|TER|R?MSE|MAPE|MAE|BPC|NLL|MED|MR|FID)\b"
 )
 # These are metrics only at the end of a header: "time expressions" and "error correction" are not.

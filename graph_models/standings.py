@@ -74,7 +74,7 @@ def standings(table: Table) -> list[Standing]:
         return []
     in_rows += any(map(names.OWN.search, headers)) / 2
     in_headers += any(map(names.OWN.search, rows)) / 2
-    if len(table) == 1 or (rows and in_rows > max(0.4, in_headers)):
+    if rows and in_rows > max(0.4, in_headers):
         found = _across(table, subjects, columns)
     else:
         found = _down(table, subjects, columns)
@@ -110,7 +110,6 @@ def _figures_of(*entries: Entry | None) -> Iterator[Node]:
 def _across(table: Table, subjects: list[Column], columns: Sequence[Column]) -> Iterator[Standing]:
     metrics = [subject_of(subjects, row) for row in range(len(table))]
     systems = {column: clean(column.name) for column in columns if not names.DERIVED.fullmatch(clean(column.name))}
-    # In a single row, the headers are as likely to be metrics as systems.
     is_contest = all(
         _is_readable(c) and not names.better_end(name) and _is_own_header(c, table) for c, name in systems.items()
     )

@@ -141,9 +141,15 @@ def test_the_paragraph_claims_no_more_than_the_table_shows(rows, said, unsaid):
     [
         ("Grammatical error correction", "Bob achieves the highest"),
         ("Word error rate on two sets", "Ada achieves the lowest"),
+        ("Results, in error percentages", "Ada achieves the lowest"),
         ("Accuracy on two sets", "Bob achieves the best"),
         ("BLEU degradation (lower is better)", "Ada achieves the lowest"),
     ],
 )
 def test_a_caption_tells_which_end_is_better_only_when_it_names_the_metric(title, said):
     assert said in text_of("Model,WSJ\nAda,60\nBob,80", title)
+
+
+def test_the_columns_of_a_single_row_are_no_contest_unless_they_are_systems():
+    assert not text_of("Sample,Good 1+,Good 2+\nCaptions,96.9,90.3")
+    assert "Ours achieves the best" in text_of("Metric,Baseline,Ours\nBLEU,20.5,22")
