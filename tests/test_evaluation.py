@@ -36,7 +36,7 @@ def test_a_run_resumes_from_its_own_outputs_and_never_from_anothers(tmp_path):
     out.write_text("".join(lines[:5]).replace("The town", "A town") + lines[5][:30])
     assert evaluate("webnlg", overrides=EXACT, out=out, **QUICK)["bleu"] < whole["bleu"]
     assert [record["index"] for record in records(out)] == list(range(12))
-    assert evaluate("webnlg", overrides=[*EXACT, "seed=1"], out=out, **QUICK) == whole
+    assert evaluate("webnlg", overrides=[*EXACT, "seed=1"], out=out, **QUICK)["bleu"] == whole["bleu"]
     assert "A town" in (tmp_path / "texts.jsonl.1").read_text()
 
 

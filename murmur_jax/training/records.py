@@ -6,8 +6,6 @@ import os
 import re
 from pathlib import Path
 
-import tensorboardX
-
 from murmur_jax.files import write_whole
 
 _WHOLE = re.compile(r'\{"step": (\d+), [^{}\0]*\}\n')  # A machine that is lost may leave half a line, or zeros.
@@ -20,6 +18,8 @@ class Records:
         self._measured: list[dict[str, float]] = []
         self._outputs = None
         if workdir:
+            import tensorboardX  # Where PyTorch is installed, this takes the seconds of importing it too.
+
             file = workdir / "metrics.jsonl"
             lines = file.read_text(encoding="utf-8").splitlines(keepends=True) if file.exists() else []
             lines = [line for line in lines if (whole := _WHOLE.fullmatch(line)) and int(whole[1]) <= resumed_step]
