@@ -20,7 +20,7 @@ from tasks.benchmarks.graph2seq_peer import Peer
 from tasks.examples import Example
 from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job
 
-_STEPS = 40
+_STEPS = 24
 _EXAMPLES = 2000
 
 
