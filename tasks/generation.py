@@ -61,11 +61,18 @@ def write_chunk(system: System, brief: Brief, chunk: Chunk, services: Services) 
     return records
 
 
-def _require_own(out: Path, manifest: dict[str, Any]) -> None:
+def _stored_manifest(out: Path) -> dict[str, Any]:
     try:
-        stored = dict(json.loads((out / "manifest.json").read_text(encoding="utf-8")))
-    except (FileNotFoundError, ValueError, TypeError):
-        raise ConfigError(f"{out} holds parts, but no manifest.json of theirs; choose another folder") from None
+        stored = json.loads((out / "manifest.json").read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        stored = None
+    if not isinstance(stored, dict) or not stored.keys() >= {"format_version", "corpus"}:
+        raise ConfigError(f"{out} holds parts or a manifest.json that are not a corpus run's; choose another folder")
+    return stored
+
+
+def _require_own(out: Path, manifest: dict[str, Any]) -> None:
+    stored = _stored_manifest(out)
     for key, value in manifest.items():
         if stored.get(key) != value:
             raise ConfigError(
@@ -106,6 +113,8 @@ def generate(
         "parts": parts,
     }
     manifest |= {"system": systems.fingerprint(system), **brief._asdict()}
+    if (out / "manifest.json").exists():
+        _stored_manifest(out)
     if not any(out.glob("part-*.jsonl")):  # A start that wrote nothing has no claim on the folder.
         write_whole(out / "manifest.json", json.dumps(manifest, indent=2) + "\n")
     _require_own(out, manifest)

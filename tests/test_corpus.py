@@ -104,7 +104,10 @@ def test_an_input_that_fails_in_the_search_stands_alone_but_a_missing_model_stop
     assert [record.get("error") for record in records(tmp_path / "out")] == [None] * 4 + ["KeyError: 0"] + [None] * 5
     with pytest.raises(ModelError, match="cannot read an adapter"):
         run([file], tmp_path / "other", "gcn", [f"checkpoint={tmp_path}"])
-    assert not records(tmp_path / "other")
+    assert not records(tmp_path / "other") and run([file], tmp_path / "other")["parts_written"] == 1
+    write('{"name": "my app"}', "manifest.json")
+    with pytest.raises(ConfigError, match="not a corpus run's"):
+        run([file], tmp_path)
 
 
 def test_inputs_that_change_during_a_run_stop_it(tmp_path, write, monkeypatch):

@@ -146,6 +146,8 @@ def test_a_workdir_of_the_last_release_resumes(tmp_path):
 
 
 def test_only_a_run_that_has_begun_holds_its_workdir_and_its_data_may_not_change(tmp_path):
+    with pytest.raises(ConfigError, match="not that of a training run"):
+        claim_workdir(shutil.copytree(TINY_BERT, tmp_path / "model"), CONFIG)
     claim_workdir(tmp_path, dataclasses.replace(CONFIG, batch_size=7))
     claim_workdir(tmp_path, CONFIG)
     train(regression(), CONFIG, tmp_path)

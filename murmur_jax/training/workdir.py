@@ -25,7 +25,7 @@ def _stored_config(folder: Path) -> dict[str, Any]:
         stored = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         version = stored.pop("format_version")
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        raise ConfigError(f"{folder} holds no config.json of a training run") from None
+        raise ConfigError(f"{folder / 'config.json'} is missing, or is not that of a training run") from None
     if version != FORMAT_VERSION:
         raise ConfigError(f"{folder} has format {version}; this release reads format {FORMAT_VERSION}")
     return stored
@@ -34,11 +34,10 @@ def _stored_config(folder: Path) -> dict[str, Any]:
 def claim_workdir(folder: Path, config: TrainConfig) -> None:
     """Records the config, and refuses a folder that holds another run."""
     settings = dataclasses.asdict(config)
-    has_begun = any((folder / "checkpoints").glob("*")) or any(
-        file.stat().st_size for file in folder.glob("metrics.jsonl")
-    )
-    if has_begun or (folder / "adapter").exists():  # A start that failed before its first step has no claim.
-        stored = _stored_config(folder)
+    stored = _stored_config(folder) if (folder / "config.json").exists() else {}  # Anyone else's file is refused.
+    logs = folder.glob("metrics.jsonl")
+    # A start that failed before its first step has no claim.
+    if any((folder / "checkpoints").glob("*")) or any(file.stat().st_size for file in logs):
         if stored.get("task") == config.task:  # Settings that the stored run did not know of had their defaults.
             stored = dataclasses.asdict(build_config(type(config), stored))
         for key, value in settings.items():

@@ -48,7 +48,7 @@ class Prompting(System):
         shown = self._graph_demonstrations() if service == "graph" else self._table_demonstrations()
         prompts = Prompts(tuple(shown), self.modules.shots, forms={service: _FORMS[service, self.thinks]})
         most = _MAX_TOKENS[service, self.thinks]
-        lengths = (64, 128, 256) if service == "graph" else (256, 384, 640, 2048)
+        lengths = (64, 128, 256) if service == "graph" else (160, 256, 384, 640, 2048)
         # A graph's text grows with its input, and a table's does not.
         limits = Limits(
             lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 32, keeps_unfinished=True
