@@ -1,7 +1,5 @@
 """`python -m murmur_jax` is the `murmur` command."""
 
-import sys
+from murmur_jax.cli import run
 
-from murmur_jax.cli import main
-
-sys.exit(main())
+run()

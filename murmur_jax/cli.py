@@ -1,6 +1,7 @@
 """The `murmur` command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import murmur_jax
 from murmur_jax import arguments
 from murmur_jax.errors import ConfigError, exit_on_error
+from murmur_jax.runtime.memory import tune_process
 
 if TYPE_CHECKING:
     from murmur_jax.report.description import Description
@@ -108,3 +110,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 141
         except KeyboardInterrupt:
             return 130
+
+
+def run() -> None:
+    """`main`, in a process that is ours to tune."""
+    tune_process()
+    sys.modules["pandas"] = None  # type: ignore[assignment]  # Or Arrow spends half a second on importing it, unused.
+    code = main()
+    gc.freeze()  # Or Python's exit searches all of JAX's objects for cycles.
+    sys.exit(code)

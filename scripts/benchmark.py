@@ -2,11 +2,11 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
-from murmur_jax.runtime.memory import keep_freed_memory
-from tasks.benchmarks import BENCHMARKS, Options, run_benchmark
+from tasks.benchmarks import BENCHMARKS, Options, run_benchmarks
 
 
 def main() -> None:
@@ -14,13 +14,16 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each")
     parser.add_argument("--adapter", help="a saliency adapter in place of the shipped one")
-    parser.add_argument("--limit", type=int, default=64, help="how many of LogicNLG's tables to use")
+    parser.add_argument("--limit", type=int, default=64, help="how many tables or graphs to use (default: 64)")
+    parser.add_argument("--split", choices=["validation", "test"], default="test", help="tune on validation")
+    parser.add_argument("--random", action="store_true", help="random weights at larger shapes; downloads nothing")
+    parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile, which takes minutes")
     args = parser.parse_args()
-    keep_freed_memory()
-    options = Options(Path(__file__).parent.parent / "examples", args.adapter, args.limit)
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
+    examples = Path(__file__).parent.parent / "examples"
+    options = Options(examples, args.limit, args.split, not args.no_compile, args.random, args.adapter)
     with exit_on_error("benchmark"):
-        for name in args.names or BENCHMARKS:
-            row = run_benchmark(name, options)
+        for row in run_benchmarks(args.names or [*BENCHMARKS], options):
             line = "{name}: {ours:,} {unit}; {peer_name}: {peer:,}; ratio {ratio}"
             print(json.dumps(row) if args.json else line.format(**row), flush=True)
 

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
-from murmur_jax.runtime.memory import keep_freed_memory
+from murmur_jax.runtime.memory import tune_process
 from tasks import catalogue, evaluation, systems
 
 
@@ -24,7 +24,7 @@ def main() -> None:
     add("--metrics", nargs="+", default=(), metavar="NAME", help="in place of the task's own")
     add("--shuffle-inputs", action="store_true", help="gives each example the output for another's input")
     args = parser.parse_args()
-    keep_freed_memory()
+    tune_process()
     with exit_on_error("evaluate"):
         if sweep := evaluation.read_sweep(args.task):
             if args.predictions or args.against or args.shuffle_inputs or args.system != "murmur":

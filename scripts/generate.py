@@ -6,7 +6,7 @@ from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime import hosts
-from murmur_jax.runtime.memory import keep_freed_memory
+from murmur_jax.runtime.memory import tune_process
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
     add("--workers", type=int, metavar="N", help="processes for the host's work (default: half the cores)")
     hosts.add_arguments(parser)
     args = parser.parse_args()
-    keep_freed_memory()
+    tune_process()
     with exit_on_error("generate"):
         host = hosts.join(args, in_step=False)
         from tasks import generation, systems  # Nothing may touch a device before the hosts have met.

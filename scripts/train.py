@@ -5,7 +5,7 @@ from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime import hosts
-from murmur_jax.runtime.memory import keep_freed_memory
+from murmur_jax.runtime.memory import tune_process
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="overrides a setting")
     hosts.add_arguments(parser)
     args = parser.parse_args()
-    keep_freed_memory()
+    tune_process()
     with exit_on_error("train"):
         hosts.join(args, in_step=True)
         from tasks.training import run_training  # Nothing may touch a device before the hosts have met.

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import importlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
@@ -13,6 +13,7 @@ from murmur_jax.errors import ConfigError, did_you_mean
 from murmur_jax.training.config import build_config, read_settings
 from tasks.examples import Example, read_examples
 
+Load = Callable[[str, str], Sequence[Example]]  # Of a task and a split.
 SPLITS = ("train", "validation", "test")
 MIXTURES = {
     "murmur_modules": ("realization", "fusion", "saliency"),
@@ -114,7 +115,7 @@ def load(name: str, split: str) -> list[Example]:
     return _registry().examples(task, split_named(split, task))
 
 
-def forms_by_table(split: str) -> list[list[Example]]:
+def forms_by_table(split: str, load: Load = load) -> list[list[Example]]:
     """Logic2Text's examples, with those of one table together."""
     tables: dict[str, list[Example]] = {}
     for example in load("logic2text", split):

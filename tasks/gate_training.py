@@ -72,7 +72,7 @@ def gate_job(config: GateConfig) -> Job:
         return batches(training, _POOL, f"{config.seed} {number}")
 
     def log_odds(weights: Weights, pairs: nli.PairBatch) -> Float[Array, " batch"]:
-        logits = with_weights(abstract, weights)(*map(jnp.asarray, pairs))
+        logits = with_weights(abstract, weights)(jnp.asarray(pairs.tokens), jnp.asarray(pairs.mask))
         return logits[:, label] - jax.nn.logsumexp(jnp.delete(logits, label, axis=1), axis=1)
 
     base = DEBERTA.read_weights(folder)

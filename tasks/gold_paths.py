@@ -96,7 +96,7 @@ def _strict_branch(branch: Node, state: State) -> Arguments | None:
             if isinstance(lookup, Node) and lookup.args[1]
             else None
         )
-    mirror = _follow(branch, next(state.steps()).before)
+    mirror = _follow(branch, state.steps()[0].before)
     return (mirror.steps[-1].path,) if mirror.is_whole else None
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import jax
@@ -24,6 +24,7 @@ from murmur_jax.runtime.shapes import bucket, pad_rows
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
 from tasks import catalogue
+from tasks.catalogue import Load
 from tasks.examples import Example
 
 _LENGTHS = (16, 24, 40, 72)
@@ -50,9 +51,6 @@ class Pair(NamedTuple):
 class Batch(NamedTuple):
     graphs: Graphs
     text: Int[np.ndarray, "batch length"]
-
-
-Load = Callable[[str, str], Sequence[Example]]  # Of a task and a split.
 
 
 def _examples(splits: str, load: Load) -> Iterator[Example]:

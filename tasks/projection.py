@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from murmur_jax.report import engines
+from murmur_jax.models.decoding import Decoded
 from murmur_jax.runtime.costs import count_flops
-from murmur_jax.runtime.pmapped import CPUS_PER_ACCELERATOR, Pmapped
+from murmur_jax.runtime.pmapped import CPUS_PER_ACCELERATOR, intercepted
 from murmur_jax.training.config import build_config, read_settings
 from murmur_jax.training.step import fresh_state, train_step
+from murmur_jax.wording.writers import Limits
 from tasks import catalogue, evaluation, systems, training
 from tasks.systems.base import Brief, Input
 
 CHIPS = (8, 32, 64, 256)
-_FLOAT32_PASSES = 6  # Of a TPU's bfloat16 unit, for one product at full float32 precision.
 _ROWS_PER_CHIP = 16
 
 
@@ -44,24 +44,22 @@ class _Tape:
     """Counts a service's device calls once, and then plays them back, so that only the host's time is left."""
 
     def __init__(self, service: Any) -> None:
-        self.service, self.owner_seconds, self.counts = service, 0.0, collections.Counter[str]()
-        self.is_recording, self._results = True, collections.deque[Any]()
-        holders = (service, getattr(service, "writer", service))
-        for call in {each for holder in holders for each in vars(holder).values() if isinstance(each, Pmapped)}:
-            call.mapped = functools.partial(self._call, call.mapped)
+        self.service, self.owner_seconds, self.counts = service, 0.0, collections.defaultdict[str, float](float)
+        self._results: dict[tuple[Any, ...], Any] = {}
 
-    def _call(self, mapped: Any, leaves: Any, batch: Any) -> Any:
-        if not self.is_recording:
-            return self._results.popleft()
-        self._results.append(result := jax.device_get(mapped(leaves, batch)))
-        steps = int(result.length.max()) if hasattr(result, "length") else 1
-        self.counts.update(
-            flops=count_flops(jax.make_jaxpr(mapped)(leaves, batch).jaxpr, steps),
-            weight_bytes=_size(leaves)
-            * steps
-            // CPUS_PER_ACCELERATOR,  # An accelerator's call holds that many more rows.
-            link_bytes=_size((batch, result)),
-        )
+    def call(self, program: Any, leaves: Any, batch: Any) -> Any:
+        key = (program, *(leaf.flat[:4096].tobytes() for leaf in jax.tree.leaves(batch)))
+        if key in self._results:
+            return self._results[key]
+        result = self._results[key] = jax.device_get(program(leaves, batch))
+        trips: tuple[float, ...] = ()
+        if isinstance(result, Decoded):  # No guess is counted as right.
+            steps = int(result.length.sum()) / Limits().slots
+            trips = steps, int(np.count_nonzero(result.length)) / steps
+        self.counts["flops"] += count_flops(jax.make_jaxpr(program)(leaves, batch).jaxpr, trips)
+        # An accelerator's call holds that many more rows.
+        self.counts["weight_bytes"] += _size(leaves) * (trips[0] if trips else 1) / CPUS_PER_ACCELERATOR
+        self.counts["link_bytes"] += _size((batch, result))
         return result
 
     def __getattr__(self, name: str) -> Any:
@@ -77,7 +75,7 @@ class _Tape:
         return result
 
     def rewind(self) -> None:
-        self.is_recording, self.owner_seconds = False, 0.0
+        self.owner_seconds = 0.0
         self.service.forget()
 
 
@@ -85,12 +83,12 @@ def generation(task: str, limit: int, pod: Pod) -> dict[str, Any]:
     examples, system = catalogue.load(task, "validation"), systems.load_system("murmur")
     chosen = [examples[at] for at in evaluation.sample(len(examples), limit)]
     tape = _Tape(system.load("wording" if chosen[0].triples else "saliency"))
-    for loader in (engines.saliency_service, engines.wording_service):
-        loader.cache_clear()  # The tape has changed its service, which nothing else may now be given.
+    tape.service.forget()
 
     def run() -> float:
         start = time.process_time()
-        collections.deque(system.write([*map(Input.of, chosen)], Brief(), lambda _: tape), 0)
+        with intercepted(tape.call):
+            collections.deque(system.write([*map(Input.of, chosen)], Brief(), lambda _: tape), 0)
         return time.process_time() - start
 
     run()
@@ -99,7 +97,7 @@ def generation(task: str, limit: int, pod: Pod) -> dict[str, Any]:
     each = {**tape.counts, "owner_seconds": tape.owner_seconds, "worker_seconds": seconds - tape.owner_seconds}
     each = {name: total / len(chosen) for name, total in each.items()}
     per_host = {
-        "arithmetic": pod.chips_per_host * pod.utilisation * pod.flops / _FLOAT32_PASSES / each["flops"],
+        "arithmetic": pod.chips_per_host * pod.utilisation * pod.flops / each["flops"],
         "reading weights": pod.chips_per_host * pod.memory_bandwidth / each["weight_bytes"],
         "link to the host": pod.chips_per_host * pod.host_link / each["link_bytes"],
         "workers": pod.workers_per_host / each["worker_seconds"],

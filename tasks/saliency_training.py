@@ -50,10 +50,10 @@ class Examples(NamedTuple):
     lengths: Int[np.ndarray, " paths"]  # Tokens in the longest text.
 
 
-def saliency_job(config: SaliencyConfig) -> Job:
+def saliency_job(config: SaliencyConfig, load: catalogue.Load = catalogue.load) -> Job:
     if config.model.view == "rows" and config.model.architecture == "table_once":
         raise ConfigError("model.view = 'rows' needs model.architecture = 'cross_encoder'")
-    training_tables, validation_tables = map(catalogue.forms_by_table, ("train", "validation"))
+    training_tables, validation_tables = (catalogue.forms_by_table(split, load) for split in ("train", "validation"))
     architecture = ARCHITECTURES[config.model.architecture]
     folder = hub.find_checkpoint(config.model.base)
     model = architecture.model(BERT.read_config(folder), nnx.Rngs(config.seed))

@@ -75,11 +75,11 @@ def wording_job(config: WordingConfig) -> Job:
     return _job(config, texts("train"), texts("validation"), {"role": "wording"})
 
 
-def text_job(config: TextConfig) -> Job:
+def text_job(config: TextConfig, load: catalogue.Load = catalogue.load) -> Job:
     task = None if config.data in catalogue.MIXTURES else catalogue.find_task(config.data)
 
     def texts(split: str) -> list[tuple[str, str]]:
-        examples = catalogue.load(config.data, split) if not task or split in ("train", *task.splits) else []
+        examples = load(config.data, split) if not task or split in ("train", *task.splits) else []
         if task and task.sentences:
             examples = [each._replace(references=(SEPARATOR.join(each.references),)) for each in examples]
         return [(unaccented(each.source), unaccented(text)) for each in examples for text in each.references]
@@ -140,7 +140,8 @@ def packed_loss(model: t5.T5, common: Int[Array, " common"], batch: Packed) -> F
     continues = target == jnp.pad(target, ((0, 0), (1, 0)))[:, :-1]
     previous = jnp.where(continues, jnp.roll(batch.target, 1, axis=1), t5.START)
     shortlist = Shortlist.of(model, common, jnp.asarray(batch.source))
-    log_shares = jax.nn.log_softmax(shortlist.logits(model.decode(previous, encoded, same(target, target))))
+    hidden = model.decode(previous, encoded, same(target, target))
+    log_shares = jax.nn.log_softmax(shortlist.logits(hidden, model.output_vectors(common)))
     is_next = same(batch.target, shortlist.tokens) & shortlist.is_first[:, None] & (target > 0)[..., None]
     return -jnp.mean(log_shares, where=is_next)
 

@@ -95,6 +95,7 @@ def on_loopback(hosts):
 def _private_caches(tmp_path_factory):
     os.environ["JAX_COMPILATION_CACHE_DIR"] = str(tmp_path_factory.mktemp("xla"))
     os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
+    os.environ["MURMUR_PRECISION"] = "float32"  # The same texts on every machine.
     os.environ["TFDS_DATA_DIR"] = str(tmp_path_factory.mktemp("tfds"))
 
 

@@ -67,7 +67,7 @@ def answers():
     limits = Limits((32,), 0, 8, 2, keeps_unfinished=True)
     writer = load_prompted(str(TINY_LLAMA), Prompts(()), limits)
     requests = [request for pair in INNS for request in (Write("triple", (" | ".join(pair),)), Entails(*pair))]
-    (found,) = WordingService(writer, load_entailment(TINY_DEBERTA)).submit([requests])()
+    (found,) = WordingService(writer, lambda: load_entailment(TINY_DEBERTA)).submit([requests])()
     largest = max(jax.tree.leaves(writer._replicas.params), key=np.size)
     return {
         "texts": [each.text for each in found[::2]],

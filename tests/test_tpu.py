@@ -50,7 +50,7 @@ def calls(monkeypatch):
         return jax.tree.map(lambda result: np.ones(result.shape, result.dtype), seen[key][-1])
 
     monkeypatch.setattr(pmapped.Pmapped, "_start", start)
-    monkeypatch.setattr(pmapped.Replicas, "rows_factor", staticmethod(lambda _: pmapped.CPUS_PER_ACCELERATOR))
+    monkeypatch.setattr(pmapped, "rows_factor", lambda: pmapped.CPUS_PER_ACCELERATOR)
     return seen
 
 
@@ -71,7 +71,9 @@ def test_many_tables_need_few_programs(calls, tiny_adapter):
 
 @pytest.mark.parametrize(("model", "beams"), [(TINY_LLAMA, 1), (TINY_T5, 2)])
 def test_texts_of_every_length_need_few_programs(calls, model, beams):
-    service = WordingService(load_prompted(str(model), Prompts(()), beams=beams), scoring.load_entailment(TINY_DEBERTA))
+    service = WordingService(
+        load_prompted(str(model), Prompts(()), beams=beams), lambda: scoring.load_entailment(TINY_DEBERTA)
+    )
     service.submit([[Write("triple", ("a" * size,)), Entails("a" * size, "b")] for size in range(1, 140)])()
     assert_calls_suit_a_tpu(calls, most=11)
 

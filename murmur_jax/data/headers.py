@@ -80,16 +80,22 @@ class Header(NamedTuple):
     @property
     def key(self) -> str:
         """The label in lower case and without remarks in brackets, for matching against vocabularies."""
-        return re.sub(r" ?\(.*?\)", "", self.label.lower()).strip()
+        return _key_and_head(self.label)[0]
 
     @property
     def head(self) -> str:
         """The noun that the label is about: "goals" in "goals against", "date" in "date of birth"."""
-        front = re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", self.key)[0]
-        words = re.findall(r"[^\W\d_]+(?:'s)?", front)
-        while len(words) > 1 and is_participle(words[-1]):
-            words.pop()
-        return words[-1] if words else ""
+        return _key_and_head(self.label)[1]
+
+
+@functools.lru_cache(maxsize=4096)
+def _key_and_head(label: str) -> tuple[str, str]:
+    key = re.sub(r" ?\(.*?\)", "", label.lower()).strip()
+    front = re.split(r" (?:of|in|for|against|per|with|at|as|to|by|on|from)\b", key)[0]
+    words = re.findall(r"[^\W\d_]+(?:'s)?", front)
+    while len(words) > 1 and is_participle(words[-1]):
+        words.pop()
+    return key, words[-1] if words else ""
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -50,8 +50,14 @@ def _varies(state: State, column: Column) -> bool:
     return int(np.count_nonzero(state.counts(column))) > 1
 
 
+def _filled(state: State, column: Column) -> int:
+    if (key := ("filled", column)) not in state.memo:
+        state.memo[key] = int(state.counts(column).sum())
+    return state.memo[key]
+
+
 def _is_well_filled(state: State, column: Column) -> bool:
-    return 2 * state.counts(column).sum() > len(state.rows)
+    return 2 * _filled(state, column) > len(state.rows)
 
 
 # Tests on a column
@@ -73,7 +79,7 @@ def _tests(state: State, test: str) -> list[tuple[Column, str, int]]:
 def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
     counts, role = state.counts(column), state.scope.roles[column]
     # Where values rarely repeat, a value that occurs once is no exception and a repeated number is chance.
-    repeats = 2 * np.count_nonzero(counts) <= counts.sum() + 1
+    repeats = 2 * np.count_nonzero(counts) <= _filled(state, column) + 1
     if column.is_key or (role in (*MEASURES, Role.RANK) and not repeats):
         return
     for level in np.argsort(-counts, kind="stable")[: 3 if role in MEASURES else _MAX_VALUES].tolist():
@@ -152,7 +158,7 @@ def filters(test: str, state: State) -> Arguments:
         yield from (selection.args[1:] for selection, _ in _named_rows(state))
     if _is_open_group(state):
         for column, literal, passing in _tests(state, test):
-            if 0 < passing < state.counts(column).sum():
+            if 0 < passing < _filled(state, column):
                 yield column.name, literal
 
 
@@ -170,7 +176,7 @@ def majorities(test: str, state: State) -> Arguments:
     if _is_open_group(state):
         needed = 0.5 if test in ("eq", "contains") else _CLEAR_MAJORITY
         for column, literal, passing in _tests(state, test):
-            if needed * len(state.rows) < passing < state.counts(column).sum():
+            if needed * len(state.rows) < passing < _filled(state, column):
                 yield column.name, literal
 
 

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -40,6 +39,8 @@ class Scope:
         self.namer = self.key or next(varied, None)  # The column by which a comparison names its rows.
         self.parts = functools.cache(find_parts)
         self.is_distinct = functools.cache(is_distinct)
+        self.level = functools.cache(Column.level)
+        self.memo: dict[Any, Any] = {}  # What later stages have worked out about its columns.
 
 
 @dataclasses.dataclass(eq=False)
@@ -76,11 +77,9 @@ class State:
         """Whether the result is some rows, a value or true."""
         return bool(len(self.result) if isinstance(self.result, np.ndarray) else self.result)
 
-    def steps(self) -> Iterator["State"]:
+    def steps(self) -> tuple["State", ...]:
         """The states that lead here, in execution order and without the start."""
-        if self.parent:
-            yield from self.parent.steps()
-            yield self
+        return (*self.parent.steps(), self) if self.parent else ()
 
     @functools.cached_property
     def filters(self) -> list["State"]:

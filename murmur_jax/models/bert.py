@@ -7,7 +7,18 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import Linear, Memory, attend, block, embedding, gelu, layer_norm, mask_bias, split_heads
+from murmur_jax.models.layers import (
+    Linear,
+    Memory,
+    attend,
+    block,
+    embedding,
+    gelu,
+    layer_norm,
+    mask_bias,
+    repeated,
+    split_heads,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,7 +51,7 @@ class BertLayer(nnx.Module):
 
     @block
     def remember(self, x: Float[Array, "*batch length dim"]) -> Memory:
-        return Memory(split_heads(self.key(x), self.heads), split_heads(self.value(x), self.heads))
+        return Memory.of(self.key(x), self.value(x), self.heads)
 
     @block
     def __call__(
@@ -63,7 +74,7 @@ class Bert(nnx.Module):
         self.positions = embedding(config.max_position_embeddings, config.hidden_size, rngs)
         self.segments = embedding(config.type_vocab_size, config.hidden_size, rngs)
         self.embedding_norm = layer_norm(config.hidden_size, config.layer_norm_eps, rngs)
-        self.layers = nnx.List([BertLayer(config, rngs) for _ in range(config.num_hidden_layers)])
+        self.layers = repeated(lambda rngs: BertLayer(config, rngs), config.num_hidden_layers, rngs)
 
     def __call__(
         self,

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -20,6 +21,7 @@ from murmur_jax.models.layers import (
     layer_norm,
     mask_bias,
     multiply,
+    repeated,
     split_heads,
 )
 
@@ -32,26 +34,37 @@ class DebertaConfig(BertConfig):
     labels: tuple[str, ...] = ()
 
 
+class Distances(NamedTuple):
+    """One layer's view of each distance. Row `memory + j - i` is for token i looking at token j."""
+
+    keys: Float[Array, "heads 2*memory head_dim"]
+    queries: Float[Array, "heads 2*memory head_dim"]
+
+
 class DebertaLayer(BertLayer):
+    @block
+    def project(self, distances: Float[Array, "2*memory dim"]) -> Distances:
+        mirrored = jnp.roll(distances[::-1], 1, axis=0)
+        return Distances(split_heads(self.key(distances), self.heads), split_heads(self.query(mirrored), self.heads))
+
     @functools.partial(block, static_argnums=(4,))
     def attend_by_distance(
         self,
         x: Float[Array, "*batch memory dim"],
-        distances: Float[Array, "2*memory dim"],
+        distances: Distances,
         mask: Bool[Array, "*batch memory"],
         length: int,
     ) -> Float[Array, "*batch length dim"]:
-        """The new states of the first `length` tokens. Row `memory + j - i` of `distances` is for i looking at j."""
+        """The new states of the first `length` tokens."""
         memory = self.remember(x)
         queries = split_heads(self.query(x[..., :length, :]), self.heads)
         scale = (3 * queries.shape[-1]) ** -0.5
 
         def by_distance(content: Array, table: Array) -> Array:
-            scores = multiply("...hqd,hrd->...hqr", content, split_heads(table, self.heads))
-            return _by_position(scores)
+            return _by_position(multiply("...hqd,hrd->...hqr", content, table))
 
-        to_positions = by_distance(queries, self.key(distances))
-        from_positions = by_distance(memory.keys, self.query(jnp.roll(distances[::-1], 1, axis=0))).swapaxes(-1, -2)
+        to_positions = by_distance(queries, distances.keys)
+        from_positions = by_distance(memory.keys.mT, distances.queries).swapaxes(-1, -2)
         bias = scale * (to_positions + from_positions[..., :length, :]) + mask_bias(mask[..., None, :])
         return self.absorb(x[..., :length, :], attend(scale * queries, (memory, bias)))
 
@@ -71,19 +84,27 @@ class Deberta(nnx.Module):
         self.embedding_norm = layer_norm(dim, epsilon, rngs)
         self.distances = embedding(2 * config.position_buckets, dim, rngs)
         self.distance_norm = layer_norm(dim, epsilon, rngs)
-        self.layers = nnx.List([DebertaLayer(config, rngs) for _ in range(config.num_hidden_layers)])
+        self.layers = repeated(lambda rngs: DebertaLayer(config, rngs), config.num_hidden_layers, rngs)
         width = config.conv_kernel_size
         self.conv = nnx.Conv(dim, dim, width, precision=PRECISION, rngs=rngs) if width else None
         self.conv_norm = layer_norm(dim, epsilon, rngs) if width else None
         self.pooler = Linear(dim, dim, rngs)
         self.classifier = Linear(dim, len(config.labels), rngs)
 
+    def project(self, length: int) -> list[Distances]:
+        """What depends on the length alone, so that many batches can share it."""
+        distances = self.distance_norm(self.distances(jnp.asarray(self._buckets(length))))
+        return [layer.project(distances) for layer in self.layers]
+
     def __call__(
-        self, tokens: Int[Array, "*batch length"], mask: Bool[Array, "*batch length"]
+        self,
+        tokens: Int[Array, "*batch length"],
+        mask: Bool[Array, "*batch length"],
+        projected: list[Distances] | None = None,
     ) -> Float[Array, "*batch labels"]:
         x = words = self.embedding_norm(self.words(tokens)) * mask[..., None]
-        distances = self.distance_norm(self.distances(jnp.asarray(self._buckets(tokens.shape[-1]))))
-        for depth, layer in enumerate(self.layers, 1):
+        projected = projected or self.project(tokens.shape[-1])
+        for depth, (layer, distances) in enumerate(zip(self.layers, projected, strict=True), 1):
             is_last = depth == len(self.layers)  # Only the first token is classified.
             x = layer.attend_by_distance(x, distances, mask, 1 if is_last else tokens.shape[-1])
             if depth == 1 and self.conv and self.conv_norm:

@@ -1,4 +1,4 @@
-"""The one decoder, greedy and beam: a compiled loop over a static cache, for any model that can take a step."""
+"""Beam search: a compiled loop over a static cache, for any model that can take a step."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,6 +16,11 @@ class Decoded(NamedTuple):
     length: Int[Array, "*batch"]
     log_likelihood: Float[Array, "*batch"]
     has_ended: Bool[Array, "*batch"]  # False when the limit cut it short.
+
+    @classmethod
+    def blank(cls, shape: tuple[int, ...], length: int) -> "Decoded":
+        tokens = jnp.zeros((*shape, length), jnp.int32)
+        return cls(tokens, jnp.zeros(shape, jnp.int32), jnp.zeros(shape), jnp.zeros(shape, bool))
 
 
 def decode(
@@ -44,9 +49,7 @@ def decode(
     shape, rows = (len(first), beams), jnp.arange(len(first))[:, None]
     limits = jnp.minimum(limits, max_length)[:, None]
     one_live_beam = jnp.broadcast_to(jnp.where(jnp.arange(beams) == 0, 0.0, -jnp.inf), shape)
-    start = Decoded(
-        jnp.zeros((*shape, max_length), jnp.int32), jnp.zeros(shape, jnp.int32), one_live_beam, jnp.zeros(shape, bool)
-    )
+    start = Decoded.blank(shape, max_length)._replace(log_likelihood=one_live_beam)
 
     def is_open(kept: Decoded) -> Bool[Array, "batch beams"]:
         return ~kept.has_ended & (kept.length < limits)

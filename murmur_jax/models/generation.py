@@ -1,10 +1,13 @@
-"""Pure functions that run each kind of language model under the shared decoder."""
+"""Pure functions that run each kind of language model under the shared decoders."""
 
+import functools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Int
 
 from murmur_jax.models import t5
@@ -12,8 +15,9 @@ from murmur_jax.models.decoding import Decoded, decode
 from murmur_jax.models.layers import Memory, logits_of, mask_bias
 from murmur_jax.models.llama import Context, Llama
 from murmur_jax.models.shortlist import Shortlist
+from murmur_jax.models.streaming import Pace, Stepper, stream
 
-_ROWS_PER_ENCODING = 2
+_NEVER = 2**30
 
 
 def generate_t5(
@@ -22,72 +26,108 @@ def generate_t5(
     limits: Int[Array, " batch"],
     *,
     max_length: int,
-    beams: int = 1,
+    pace: Pace,
+    widths: Sequence[int] = (),
     common: Int[Array, " common"] | None = None,
     required: Bool[Array, "batch source"] | None = None,
 ) -> Decoded:
     """A text for each source, which is padded with zeros.
 
-    With `common`, only those tokens and the source's own are written, and those of the source's that are
-    `required` are favoured until they have been.
+    Args:
+      model: the model.
+      source: its inputs.
+      limits: the most tokens for each row.
+      max_length: the most tokens for any row.
+      pace: how the rows are scheduled.
+      widths: those short of the sources' own to which the encoder may cut them. Each adds to the compilation.
+      common: if given, only these tokens and the source's own are written.
+      required: the source's tokens that are then favoured until they have been.
     """
-    mask = (source > 0)[:, None, :]
-    encoded = t5.Encoded(_encode_filled_rows(model, source), mask_bias(mask))
-    encoded = jax.tree.map(lambda array: array[:, None], encoded)  # The beams share it.
-    shortlist = None if common is None else Shortlist.of(model, common, source)
-    vectors = model.output_vectors()
+    source, is_required = jnp.asarray(source), jnp.zeros_like(source, bool) if required is None else required
+    vectors = model.output_vectors(common)
 
-    def step(tokens: Array, position: Array, state: tuple[list[Memory], Array]) -> tuple[Array, Any]:
-        hidden, cache = model.step(tokens, position, state[0], encoded)
-        if not shortlist:
-            return logits_of(hidden, vectors), (cache, state[1])
-        owed = state[1] & (source[:, None] != tokens[..., None])
-        return shortlist.logits(hidden) + shortlist.urging(owed), (cache, owed)
+    def begin(rows: Array) -> tuple[t5.Encoded, Shortlist | None]:
+        tokens = source[rows]
+        encoded = t5.Encoded(_encode(model, tokens, widths), mask_bias((tokens > 0)[:, None, :]))
+        shortlist = None if common is None else Shortlist.of(model, common, tokens, jnp.asarray(is_required)[rows])
+        return jax.tree.map(lambda array: array[:, None], encoded), shortlist  # The beams share both.
 
-    owed = jnp.zeros_like(source, bool) if required is None else required
-    return decode(
-        step,
-        (model.blank_cache((len(source), beams), max_length), jnp.repeat(owed[:, None], beams, axis=1)),
-        jnp.full(len(source), t5.START),
-        limits,
-        lambda tokens: tokens == t5.END,
-        max_length=max_length,
-        beams=beams,
-        choices=shortlist.tokens if shortlist else None,
-    )
+    def blank_cache(shape: tuple[int, int], length: int) -> tuple[list[Memory], Array]:
+        choices = 0 if common is None else len(common) + source.shape[1]
+        return model.blank_cache(shape, length), jnp.zeros((*shape, choices), jnp.int32)
+
+    def step(tokens: Array, position: Array, cache: tuple[list[Memory], Array], begun: Any) -> tuple[Array, Any]:
+        (encoded, shortlist), (memories, first_read) = begun, cache
+        hidden, memories = model.step(tokens, position, memories, encoded)
+        if shortlist is None:
+            return logits_of(hidden, vectors), (memories, first_read)
+        places = (position[..., None] + jnp.arange(tokens.shape[-1]))[..., None]
+        now = jnp.where(tokens[..., None] == shortlist.tokens[:, None, None], places, _NEVER).min(axis=-2)
+        first_read = jnp.where(first_read < position[..., None], first_read, now)
+        logits = shortlist.logits(hidden, vectors) + shortlist.urging(first_read[..., None, :] > places)
+        return logits, (memories, first_read)
+
+    stepper = Stepper(begin, blank_cache, step, lambda tokens: tokens == t5.END, lambda b: b[1] and b[1].tokens)
+    return _search(stepper, source, jnp.full(len(source), t5.START), limits, max_length, pace)
 
 
-def _encode_filled_rows(model: t5.T5, source: Int[Array, "batch source"]) -> list[Memory]:
-    """On a CPU, encoding the rows that only pad a batch would take longer than decoding the others."""
+def _encode(model: t5.T5, tokens: Int[Array, "rows source"], widths: Sequence[int]) -> list[Memory]:
+    """Encodes at the least width that holds the tokens, and pads the result."""
 
-    def encode(tokens: Array) -> list[Memory]:
-        return model.encode(tokens, (tokens > 0)[:, None, :])
+    def encode(width: int) -> list[Memory]:
+        memories = model.encode(tokens[:, :width], (tokens > 0)[:, None, :width])
+        return _padded(memories, tokens.shape[1])
 
-    size = math.gcd(len(source), _ROWS_PER_ENCODING if jax.default_backend() == "cpu" else 0)
-    chunks = source.reshape(-1, size, source.shape[1])
-    blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(encode, chunks[0]))
-    memories = jax.lax.map(lambda chunk: jax.lax.cond(chunk.any(), encode, lambda _: blank, chunk), chunks)
-    return jax.tree.map(lambda array: array.reshape(-1, *array.shape[2:]), memories)
+    branches = [functools.partial(encode, width) for width in (*widths, tokens.shape[1])]
+    return jax.lax.switch((np.array(widths, np.int32) < (tokens > 0).sum(axis=1).max()).sum(), branches)
+
+
+@functools.partial(jax.jit, static_argnums=1)
+def _padded(memories: list[Memory], width: int) -> list[Memory]:
+    return [memory.padded(width) for memory in memories]
 
 
 def generate_llama(
     model: Llama,
     prefix: Context,
     prompt: Int[Array, "batch prompt"],
-    mask: Bool[Array, "batch prompt"],
+    lengths: Int[Array, " batch"],
     limits: Int[Array, " batch"],
     is_end: Bool[Array, " vocabulary"],
     *,
     max_length: int,
-    beams: int = 1,
+    pace: Pace,
+    chunk: int,
 ) -> Decoded:
-    """What follows the shared prefix and each prompt, which is padded on the left."""
-    _, own = model.read(prompt[:, :-1], mask[:, :-1], prefix)
-    own = jax.tree.map(lambda array: array[:, None], own)  # The beams share it.
+    """What follows the shared prefix and each prompt. A prompt is read `chunk` tokens at a time, until it ends."""
+    prompt, last = jnp.pad(prompt, ((0, 0), (0, -prompt.shape[1] % chunk))), jnp.asarray(lengths) - 1
 
-    def step(tokens: Array, position: Array, cache: list[Memory]) -> tuple[Array, list[Memory]]:
+    def begin(rows: Array) -> Context:
+        def read(number: Array, cache: list[Memory]) -> list[Memory]:
+            tokens = jax.lax.dynamic_slice_in_dim(prompt[rows], number * chunk, chunk, axis=1)
+            return model.step(tokens, number * chunk, cache, prefix)[1]
+
+        chunks, blank = -(-last[rows].max() // chunk), model.blank_cache(rows.shape, prompt.shape[1])
+        own = Context(jax.lax.fori_loop(0, chunks, read, blank), jnp.arange(prompt.shape[1]) < last[rows, None])
+        return jax.tree.map(lambda array: array[:, None], own)  # The beams share it.
+
+    def step(tokens: Array, position: Array, cache: list[Memory], own: Context) -> tuple[Array, list[Memory]]:
         hidden, cache = model.step(tokens, position, cache, prefix, own)
         return model.logits(hidden), cache
 
-    cache = model.blank_cache((len(prompt), beams), max_length)
-    return decode(step, cache, prompt[:, -1], limits, is_end.__getitem__, max_length=max_length, beams=beams)
+    stepper = Stepper(begin, model.blank_cache, step, jnp.asarray(is_end).__getitem__)
+    return _search(stepper, prompt, prompt[jnp.arange(len(prompt)), last], limits, max_length, pace)
+
+
+def _search(model: Stepper, sources: Array, first: Array, limits: Array, max_length: int, pace: Pace) -> Decoded:
+    if pace.beams == 1:
+        return stream(model, sources, first, limits, max_length=max_length, pace=pace)
+    begun = jax.lax.map(model.begin, jnp.arange(len(first)).reshape(-1, math.gcd(len(first), pace.refill)))
+    begun = jax.tree.map(lambda array: jax.lax.collapse(array, 0, 2), begun)
+
+    def step(tokens: Array, position: Array, cache: Any) -> tuple[Array, Any]:
+        logits, cache = model.step(tokens[..., None], position, cache, begun)
+        return logits[..., 0, :], cache
+
+    cache, choices = model.blank_cache((len(first), pace.beams), max_length), model.choices(begun)
+    return decode(step, cache, first, limits, model.is_end, max_length=max_length, beams=pace.beams, choices=choices)

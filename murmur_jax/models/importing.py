@@ -34,12 +34,15 @@ class Format(Generic[Model]):
         names = (field.name for field in dataclasses.fields(self.config))
         return self.config(**{name: stored[name] for name in names if stored.get(name) is not None})
 
+    def our_name(self, name: str) -> str:
+        for pattern, replacement in (*self.renames, *_COMMON_RENAMES):
+            name = re.sub(pattern, replacement, name)
+        return name
+
     def read_weights(self, folder: Path) -> Weights:
         weights: Weights = {}
         for name, array in hub.read_tensors(folder):
-            for pattern, replacement in (*self.renames, *_COMMON_RENAMES):
-                name = re.sub(pattern, replacement, name)
-            if "." not in name:
+            if "." not in (name := self.our_name(name)):
                 weights[name] = (array.T if name.endswith("kernel") else array).astype(np.float32, copy=False)
         return weights
 

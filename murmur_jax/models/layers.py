@@ -11,12 +11,14 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.weights import LowRank, Transposed
+from murmur_jax.models.weights import LowRank, Model, Transposed
 
 # Accelerators otherwise round float32 products to fewer bits.
 PRECISION = jax.lax.Precision.HIGHEST
 MASKED = -1e9
 _FEW_ROWS = 64
+_VECTOR = 16  # The sums that a CPU with bfloat16 keeps in one register.
+_keep = jax.lax.optimization_barrier  # Or XLA folds transposes away.
 _INIT = nnx.initializers.normal(0.02)
 _REMAT = contextvars.ContextVar("remat", default=False)
 
@@ -36,6 +38,12 @@ def block(function: Callable[..., Any], static_argnums: tuple[int, ...] = ()) ->
     plain = jax.jit(function, static_argnums=static_argnums)
     forgetful = jax.checkpoint(plain, static_argnums=static_argnums)
     return functools.wraps(function)(lambda *args: (forgetful if _REMAT.get() else plain)(*args))
+
+
+def repeated(make: Callable[[nnx.Rngs], Model], count: int, rngs: nnx.Rngs) -> nnx.List[Model]:
+    """Layers of one shape. Tracing the first serves for the rest, which spares a second of every start."""
+    draw = jax.jit(lambda key: make(nnx.Rngs(key)))
+    return nnx.List([draw(rngs.params()) for _ in range(count)])
 
 
 class Linear(nnx.Module):
@@ -66,11 +74,12 @@ def _product(x: Float[Array, "*batch inputs"], kernel: Array | Transposed) -> Fl
     rows = x.reshape(-1, x.shape[-1])  # With one batch axis, a CPU runs this and its gradients as plain products.
     if not isinstance(kernel, Transposed):
         product = multiply("ri,io->ro", rows, kernel)
-    elif len(rows) > _FEW_ROWS:
-        product = multiply("ri,oi->ro", rows, kernel.array)
+    elif kernel.array.dtype == jnp.float32 and len(rows) <= _FEW_ROWS:
+        product = _keep(multiply("oi,ir->or", kernel.array, _keep(rows.T))).T
+    elif len(rows) <= 2 * _FEW_ROWS and not len(rows) % _VECTOR and kernel.array.dtype == jnp.bfloat16:
+        product = _keep(multiply("oi,ri->or", kernel.array, rows.astype(jnp.bfloat16))).T
     else:
-        keep = jax.lax.optimization_barrier  # Or XLA folds the transposes away.
-        product = keep(multiply("oi,ir->or", kernel.array, keep(rows.T.astype(kernel.array.dtype)))).T
+        product = multiply("ri,oi->ro", rows, kernel.array)
     return product.reshape(*x.shape[:-1], -1)
 
 
@@ -118,16 +127,36 @@ class FeedForward(nnx.Module):
 
 
 class Memory(NamedTuple):
-    """What one layer's attention can look at."""
+    """What one layer's attention can look at. Each array lies as its product wants it, and is not repacked."""
 
-    keys: Float[Array, "*batch heads memory head_dim"]
+    keys: Float[Array, "*batch heads head_dim memory"]
     values: Float[Array, "*batch heads memory head_dim"]
 
-    def extend(self, other: "Memory") -> "Memory":
-        return Memory(*(jnp.concatenate(both, axis=-2) for both in zip(self, other, strict=True)))
+    @classmethod
+    def of(cls, keys: Float[Array, "*batch memory dim"], values: Float[Array, "*batch memory dim"], heads: int) -> "Memory":
+        return cls(split_heads(keys, heads).mT, split_heads(values, heads))
 
-    def write(self, other: "Memory", at: Int[Array, ""]) -> "Memory":
-        return Memory(*(jax.lax.dynamic_update_slice_in_dim(*both, at, -2) for both in zip(self, other, strict=True)))
+    @property
+    def length(self) -> int:
+        return self.keys.shape[-1]
+
+    def _along(self, change: Callable[..., Array], *others: "Memory") -> "Memory":
+        return Memory(*map(change, (-1, -2), self, *others))
+
+    def extend(self, other: "Memory") -> "Memory":
+        return self._along(lambda axis, *both: jnp.concatenate(both, axis), other)
+
+    def padded(self, length: int) -> "Memory":
+        def pad(axis: int, array: Array) -> Array:
+            return jnp.pad(array, [(0, (length - self.length) * (at == axis)) for at in range(-array.ndim, 0)])
+
+        return self._along(pad)
+
+    def write(self, other: "Memory", at: Int[Array, "*batch"] | Int[Array, ""]) -> "Memory":
+        if at.ndim:
+            return jax.vmap(Memory.write)(self, other, at)
+        update = jax.lax.dynamic_update_slice_in_dim
+        return self._along(lambda axis, old, new: update(old, new.astype(old.dtype), at, axis), other)
 
 
 def split_heads(x: Float[Array, "*batch length dim"], heads: int) -> Float[Array, "*batch heads length head_dim"]:
@@ -153,13 +182,13 @@ def attend(
     *batch, heads, length, _ = queries.shape
     grouped = queries.reshape(*batch, parts[0][0].keys.shape[-3], -1, queries.shape[-1])
     logits = [
-        multiply("...qd,...kd->...qk", grouped, memory.keys).reshape(*batch, heads, length, -1) + bias
+        multiply("...qd,...dk->...qk", grouped, memory.keys).reshape(*batch, heads, length, -1) + bias
         for memory, bias in parts
     ]
     weights = jax.nn.softmax(jnp.concatenate(logits, axis=-1)).reshape(*grouped.shape[:-1], -1)
     attended, start = jnp.zeros(grouped.shape), 0
     for memory, _ in parts:
-        end = start + memory.values.shape[-2]
+        end = start + memory.length
         attended += multiply("...qk,...kd->...qd", weights[..., start:end], memory.values)
         start = end
     return join_heads(attended.reshape(queries.shape))
@@ -179,9 +208,12 @@ class Attention(nnx.Module):
     def ask(self, x: Float[Array, "*batch length dim"]) -> Float[Array, "*batch heads length head_dim"]:
         return split_heads(self.query(x), self.heads)
 
+    @block
     def remember(self, x: Float[Array, "*batch length dim"]) -> Memory:
-        return Memory(split_heads(self.key(x), self.memory_heads), split_heads(self.value(x), self.memory_heads))
+        return Memory.of(self.key(x), self.value(x), self.memory_heads)
 
     def blank_memory(self, batch: tuple[int, ...], length: int) -> Memory:
-        shape = (*batch, self.memory_heads, length, self.head_dim)
-        return Memory(*(jnp.zeros(shape, self.key.dtype) for _ in Memory._fields))
+        # To write one token in bfloat16, a CPU converts the whole array to float32 and back.
+        dtype = jnp.float32 if jax.default_backend() == "cpu" else self.key.dtype
+        zeros = jnp.zeros((*batch, length, self.memory_heads * self.head_dim), dtype)
+        return Memory.of(zeros, zeros, self.memory_heads)

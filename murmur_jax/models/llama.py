@@ -12,7 +12,17 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import Attention, FeedForward, Memory, attend, block, embedding, logits_of, mask_bias
+from murmur_jax.models.layers import (
+    Attention,
+    FeedForward,
+    Memory,
+    attend,
+    block,
+    embedding,
+    logits_of,
+    mask_bias,
+    repeated,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,11 +61,11 @@ class LlamaLayer(nnx.Module):
         angles: Float[Array, "*batch 1 length pairs"],
         bias: Float[Array, "*#batch 1 length memory"],
         earlier: Sequence[tuple[Memory, Array]],
-        cache: tuple[Memory, Int[Array, ""]] | None = None,
+        cache: tuple[Memory, Int[Array, "*#batch"]] | None = None,
     ) -> tuple[Float[Array, "*batch length dim"], Memory]:
         normed = self.attention.norm(x)
         queries, memory = _rotate(self.attention.ask(normed), angles), self.attention.remember(normed)
-        memory = memory._replace(keys=_rotate(memory.keys, angles))
+        memory = memory._replace(keys=_rotate(memory.keys.mT, angles).mT)
         if cache is not None:
             memory = cache[0].write(memory, cache[1])
         x += self.attention.out(attend(queries * queries.shape[-1] ** -0.5, *earlier, (memory, bias)))
@@ -71,7 +81,7 @@ class Llama(nnx.Module):
     def __init__(self, config: LlamaConfig, rngs: nnx.Rngs) -> None:
         self.config = config
         self.words = embedding(config.vocab_size, config.hidden_size, rngs)
-        self.layers = nnx.List([LlamaLayer(config, rngs) for _ in range(config.num_hidden_layers)])
+        self.layers = repeated(lambda rngs: LlamaLayer(config, rngs), config.num_hidden_layers, rngs)
         self.norm = nnx.RMSNorm(config.hidden_size, epsilon=config.rms_norm_eps, rngs=rngs)
         self.head = None if config.tie_word_embeddings else embedding(config.vocab_size, config.hidden_size, rngs)
 
@@ -87,12 +97,16 @@ class Llama(nnx.Module):
         return [layer.attention.blank_memory(batch, length) for layer in self.layers]
 
     def step(
-        self, tokens: Int[Array, "*batch"], position: Int[Array, ""], cache: list[Memory], *earlier: Context
-    ) -> tuple[Float[Array, "*batch dim"], list[Memory]]:
-        """The hidden state after one more token, which is the cache's `position`th."""
-        is_visible = jnp.arange(cache[0].keys.shape[-2])[None] <= position
-        hidden, cache = self._run(tokens[..., None], position[None], is_visible, earlier, (cache, position))
-        return hidden[..., 0, :], cache
+        self,
+        tokens: Int[Array, "*batch window"],
+        position: Int[Array, "*#batch"],
+        cache: list[Memory],
+        *earlier: Context,
+    ) -> tuple[Float[Array, "*batch window dim"], list[Memory]]:
+        """The hidden states after a few more tokens, the first of which is the cache's `position`th."""
+        positions = position[..., None] + jnp.arange(tokens.shape[-1])
+        is_visible = jnp.arange(cache[0].length) <= positions[..., None]
+        return self._run(tokens, positions, is_visible, earlier, (cache, position))
 
     def logits(self, hidden: Float[Array, "*batch dim"]) -> Float[Array, "*batch vocabulary"]:
         return logits_of(hidden, (self.head or self.words).embedding.get_value())
@@ -103,12 +117,12 @@ class Llama(nnx.Module):
         positions: Int[Array, "*#batch length"],
         is_visible: Bool[Array, "*#batch length memory"],
         earlier: Sequence[Context],
-        cache: tuple[list[Memory], Int[Array, ""]] | None,
+        cache: tuple[list[Memory], Int[Array, "*#batch"]] | None,
     ) -> tuple[Float[Array, "*batch length dim"], list[Memory]]:
         positions += sum(context.mask.sum(axis=-1, keepdims=True) for context in earlier)
         angles = positions[..., None, :, None] * jnp.array(self.config.frequencies)
         biases = [mask_bias(context.mask[..., None, :]) for context in earlier]
-        x, memories = self.words(tokens), []
+        x, memories = self.words(tokens).astype(jnp.float32), []
         for depth, layer in enumerate(self.layers):
             seen = [(context.memories[depth], bias) for context, bias in zip(earlier, biases, strict=True)]
             x, memory = layer(x, angles, mask_bias(is_visible), seen, cache and (cache[0][depth], cache[1]))

@@ -19,30 +19,35 @@ _URGE, _RESTRAINT = 2.0, 6.0
 class Shortlist(NamedTuple):
     tokens: Int[Array, "batch choices"]  # The common words, then the source's.
     is_first: Bool[Array, "batch choices"]  # A token competes once, however often it is listed.
-    places: Int[Array, "batch source"]  # Where each of the source's tokens competes.
-    common: Float[Array, "common dim"]
-    own: Float[Array, "batch source dim"]
+    is_required: Bool[Array, "batch choices"]
+    own: Float[Array, "batch source dim"]  # The output layer's rows for the source's tokens.
 
     @classmethod
-    def of(cls, model: T5, common: Int[Array, " common"], source: Int[Array, "batch source"]) -> "Shortlist":
+    def of(
+        cls,
+        model: T5,
+        common: Int[Array, " common"],
+        source: Int[Array, "batch source"],
+        required: Bool[Array, "batch source"] | bool = False,
+    ) -> "Shortlist":
         tokens = jnp.concatenate([jnp.broadcast_to(common, (len(source), len(common))), source], axis=1)
-        places = (source[:, :, None] == tokens[:, None, :]).argmax(axis=-1)
-        is_new = (places == len(common) + jnp.arange(source.shape[1])) & (source > 0)
+        rows, vocabulary = jnp.arange(len(source))[:, None], (len(source), model.config.vocab_size)
+        places = jnp.arange(tokens.shape[1])
+        is_first = jnp.full(vocabulary, len(places)).at[rows, tokens].min(places)[rows, tokens] == places
+        is_required = jnp.zeros(vocabulary, bool).at[rows, source].max(required)[rows, tokens]
         return cls(
-            tokens,
-            jnp.pad(is_new, ((0, 0), (len(common), 0)), constant_values=True),
-            places,
-            model.output_vectors(common),
-            model.output_vectors(source),
+            tokens, is_first & ((tokens > 0) | (places < len(common))), is_required, model.output_vectors(source)
         )
 
-    def logits(self, hidden: Float[Array, "batch length dim"]) -> Float[Array, "batch length choices"]:
-        common = logits_of(hidden, self.common)
-        own = multiply("bld,bsd->bls", hidden, self.own)
-        return jnp.where(self.is_first[:, None], jnp.concatenate([common, own], axis=-1), MASKED)
+    def logits(
+        self, hidden: Float[Array, "batch *many dim"], common: Float[Array, "common dim"]
+    ) -> Float[Array, "batch *many choices"]:
+        flat = hidden.reshape(len(hidden), -1, hidden.shape[-1])
+        logits = jnp.concatenate([logits_of(flat, common), multiply("bld,bsd->bls", flat, self.own)], axis=-1)
+        return jnp.where(self.is_first[:, None], logits, MASKED).reshape(*hidden.shape[:-1], -1)
 
-    def urging(self, owed: Bool[Array, "batch beams source"]) -> Float[Array, "batch beams choices"]:
-        rows, beams = jnp.ogrid[: owed.shape[0], : owed.shape[1]]
-        is_owed = jnp.zeros((*owed.shape[:2], self.tokens.shape[1]), bool)
-        is_owed = is_owed.at[rows[..., None], beams[..., None], self.places[:, None]].max(owed)
-        return _URGE * is_owed - _RESTRAINT * (owed.any(axis=-1, keepdims=True) & (self.tokens == END)[:, None])
+    def urging(
+        self, is_unwritten: Bool[Array, "batch beams window choices"]
+    ) -> Float[Array, "batch beams window choices"]:
+        owed = is_unwritten & self.is_required[:, None, None]
+        return _URGE * owed - _RESTRAINT * (owed.any(axis=-1, keepdims=True) & (self.tokens == END)[:, None, None])

@@ -20,6 +20,7 @@ from murmur_jax.models.layers import (
     embedding,
     logits_of,
     mask_bias,
+    repeated,
 )
 
 START, END = 0, 1  # The decoder starts from the padding token.
@@ -67,7 +68,7 @@ class T5Layer(nnx.Module):
         x: Float[Array, "*batch length dim"],
         bias: Float[Array, "*#batch heads length memory"],
         source: tuple[Memory, Array] | None = None,
-        cache: tuple[Memory, Int[Array, ""]] | None = None,
+        cache: tuple[Memory, Int[Array, "*#batch"]] | None = None,
     ) -> tuple[Float[Array, "*batch length dim"], Memory]:
         normed = self.attention.norm(x)
         memory = self.attention.remember(normed)
@@ -84,19 +85,21 @@ class T5Stack(nnx.Module):
         depth = config.num_decoder_layers if is_decoder else config.num_layers
         self.config, self.is_decoder = config, is_decoder
         self.distances = embedding(config.relative_attention_num_buckets, config.num_heads, rngs)
-        self.layers = nnx.List([T5Layer(config, rngs, is_decoder=is_decoder) for _ in range(depth)])
+        self.layers = repeated(lambda rngs: T5Layer(config, rngs, is_decoder=is_decoder), depth, rngs)
         self.norm = nnx.RMSNorm(config.d_model, epsilon=config.layer_norm_epsilon, rngs=rngs)
 
-    def position_bias(self, length: int) -> Float[Array, "heads length length"]:
+    def position_bias(
+        self, length: int, queries: Int[Array, "*batch queries"] | slice = slice(None)
+    ) -> Float[Array, "*batch heads queries length"]:
         """Near distances have a bucket each, and far ones share theirs. The decoder sees nothing ahead."""
         ahead = np.arange(length) - np.arange(length)[:, None]
         count = self.config.relative_attention_num_buckets // (1 if self.is_decoder else 2)
         near, distance = count // 2, np.abs(ahead)
         reach = np.log(np.maximum(distance, near) / near) / np.log(self.config.relative_attention_max_distance / near)
         buckets = np.where(distance < near, distance, np.minimum(near + (reach * (count - near) + 1e-6), count - 1))
-        if self.is_decoder:
-            return self.distances(buckets.astype(np.int32)).transpose(2, 0, 1) + np.where(ahead > 0, MASKED, 0)
-        return self.distances(buckets.astype(np.int32) + count * (ahead > 0)).transpose(2, 0, 1)
+        buckets = jnp.asarray(buckets.astype(np.int32) + count * (ahead > 0))[queries]
+        bias = self.distances(jnp.minimum(buckets, self.config.relative_attention_num_buckets - 1))
+        return jnp.moveaxis(jnp.where(self.is_decoder & (buckets >= count)[..., None], MASKED, bias), -1, -3)
 
 
 class T5(nnx.Module):
@@ -109,7 +112,7 @@ class T5(nnx.Module):
 
     def encode(self, tokens: Int[Array, "*batch source"], mask: Bool[Array, "*batch #source source"]) -> list[Memory]:
         """The keys and values that each layer of the decoder attends to."""
-        x, bias = self.words(tokens), self.encoder.position_bias(tokens.shape[-1]) + mask_bias(mask)
+        x, bias = self.words(tokens).astype(jnp.float32), self.encoder.position_bias(tokens.shape[-1]) + mask_bias(mask)
         for layer in self.encoder.layers:
             x, _ = layer(x, bias)
         x = self.encoder.norm(x)
@@ -119,7 +122,7 @@ class T5(nnx.Module):
         self, tokens: Int[Array, "*batch length"], source: Encoded, mask: Bool[Array, "*batch #length length"]
     ) -> Float[Array, "*batch length dim"]:
         """The hidden states after each token of a whole target."""
-        x, bias = self.words(tokens), self.decoder.position_bias(tokens.shape[-1]) + mask_bias(mask)
+        x, bias = self.words(tokens).astype(jnp.float32), self.decoder.position_bias(tokens.shape[-1]) + mask_bias(mask)
         for layer, memory in zip(self.decoder.layers, source.memories, strict=True):
             x, _ = layer(x, bias, (memory, source.bias))
         return self.decoder.norm(x)
@@ -128,16 +131,16 @@ class T5(nnx.Module):
         return [layer.attention.blank_memory(batch, length) for layer in self.decoder.layers]
 
     def step(
-        self, tokens: Int[Array, "*batch"], position: Int[Array, ""], cache: list[Memory], source: Encoded
-    ) -> tuple[Float[Array, "*batch dim"], list[Memory]]:
-        """The hidden state after one more token."""
-        x = self.words(tokens[..., None])
-        bias = self.decoder.position_bias(cache[0].keys.shape[-2])[:, position, None]
+        self, tokens: Int[Array, "*batch window"], position: Int[Array, "*#batch"], cache: list[Memory], source: Encoded
+    ) -> tuple[Float[Array, "*batch window dim"], list[Memory]]:
+        """The hidden states after a few more tokens, the first of which is the cache's `position`th."""
+        x = self.words(tokens).astype(jnp.float32)
+        bias = self.decoder.position_bias(cache[0].length, position[..., None] + jnp.arange(tokens.shape[-1]))
         written = []
         for layer, past, memory in zip(self.decoder.layers, cache, source.memories, strict=True):
             x, past = layer(x, bias, (memory, source.bias), (past, position))
             written.append(past)
-        return self.decoder.norm(x[..., 0, :]), written
+        return self.decoder.norm(x), written
 
     def output_vectors(self, tokens: Int[Array, "*batch"] | None = None) -> Float[Array, "*batch dim"]:
         """The output layer's rows for these tokens, or for all."""

@@ -9,6 +9,7 @@ import numpy as np
 from flax import nnx
 
 from murmur_jax.errors import ModelError
+from murmur_jax.runtime.precision import chosen_precision
 
 Weights: TypeAlias = dict[str, Any]  # "layers/0/query/kernel" -> an array, or a LowRank while it is trained
 Model = TypeVar("Model", bound=nnx.Module)
@@ -57,15 +58,21 @@ def with_weights(model: Model, weights: Mapping[str, Any]) -> Model:
     return jax.tree.map_with_path(pick, model)
 
 
-def for_decoding(model: Model) -> Model:
-    return with_weights(
-        model, {n: Transposed(w.T) if n.endswith("kernel") else w for n, w in weights_of(model).items()}
-    )
-
-
 def lowered(weights: Weights, precision: str) -> Weights:
     """The matrices in this precision. Products follow their kernels, while norms and softmaxes stay in float32."""
     return {name: w.astype(jnp.dtype(precision), copy=False) if w.ndim > 1 else w for name, w in weights.items()}
+
+
+def in_precision(model: Model, precision: str) -> Model:
+    """A copy of the model that multiplies in "float32" or "bfloat16"."""
+    return with_weights(model, lowered(weights_of(model), precision))
+
+
+def for_inference(model: Model) -> Model:
+    """A copy in the precision and the layout that this host multiplies fastest."""
+    weights = lowered(weights_of(model), chosen_precision())
+    is_matrix = {name: name.endswith("kernel") and w.ndim == 2 for name, w in weights.items()}
+    return with_weights(model, {name: Transposed(w.T) if is_matrix[name] else w for name, w in weights.items()})
 
 
 def prefixed(prefix: str, weights: Weights) -> Weights:

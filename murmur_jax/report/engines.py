@@ -52,21 +52,18 @@ def located(value: Any) -> Any:
 
 @functools.lru_cache(maxsize=2)
 def saliency_service(adapter: str | None, base_model: str | None) -> "SaliencyService":
-    from murmur_jax.runtime.compile_cache import use_compile_cache
     from murmur_jax.scoring.loading import load_saliency
     from murmur_jax.scoring.service import SaliencyService
 
-    use_compile_cache()
-    return SaliencyService(load_saliency(adapter, base=base_model))
+    return SaliencyService(load_saliency(adapter, base=base_model, on_device=False))
 
 
 @functools.lru_cache(maxsize=2)
 def wording_service(modules: Modules) -> "WordingService":
     from murmur_jax.wording.service import WordingService
 
-    return WordingService(
-        writer(modules, Prompts(read_demonstrations(modules.demonstrations), modules.shots)), gate(modules)
-    )
+    prompts = Prompts(read_demonstrations(modules.demonstrations), modules.shots)
+    return WordingService(writer(modules, prompts), functools.partial(gate, modules))
 
 
 def writer(modules: Modules, prompts: Prompts, limits: "Limits | None" = None) -> "Writer":

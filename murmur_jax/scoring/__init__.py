@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from murmur_jax.models.weights import in_precision
     from murmur_jax.scoring.likelihood import TextBatch, fluency, load_language_model
     from murmur_jax.scoring.loading import load_saliency
     from murmur_jax.scoring.nli import PairBatch, entailment, load_entailment
@@ -18,6 +19,7 @@ _HOMES = {
     **dict.fromkeys(["PairBatch", "entailment", "load_entailment"], "nli"),
     **dict.fromkeys(["TextBatch", "fluency", "load_language_model"], "likelihood"),
     "load_saliency": "loading",
+    "in_precision": ".models.weights",
     "value": "value_function",
 }
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "TextBatch",
     "entailment",
     "fluency",
+    "in_precision",
     "load_entailment",
     "load_language_model",
     "load_saliency",
@@ -40,5 +43,5 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -54,12 +54,12 @@ class PairPacker:
     """Turns a request into rows for `cross_saliency`."""
 
     def __init__(self, tokenizer: tokenizers.Tokenizer) -> None:
-        self._tokenizer = Tokenizer(tokenizer)
+        self.tokenizer = Tokenizer(tokenizer)
 
     def pairs(self, request: Request) -> list[list[int]]:
-        table, _ = self._tokenizer.table(request.view, _LENGTH_BUCKETS[-1] - _PATH_TOKENS)
+        table, _ = self.tokenizer.table(request.view, _LENGTH_BUCKETS[-1] - _PATH_TOKENS)
         paths = (path_text([*branch.stem, option]) for branch in request.branches for option in branch.options)
-        return [[*table, *(-token for token in self._tokenizer.words(path)[-_PATH_TOKENS:])] for path in paths]
+        return [[*table, *(-token for token in self.tokenizer.words(path)[-_PATH_TOKENS:])] for path in paths]
 
     def pack(self, request: Request) -> list[Packed]:
         pairs = self.pairs(request)

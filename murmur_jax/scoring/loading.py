@@ -50,12 +50,13 @@ class Saliency(NamedTuple):
     spec: SaliencySpec
 
 
-def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None) -> Saliency:
+def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None, on_device: bool = True) -> Saliency:
     """Loads a trained scorer.
 
     Args:
       adapter: a folder that training wrote; the shipped adapter when not given.
       base: a folder that holds the base model, in place of the hub's copy.
+      on_device: whether the weights are placed on the default device, or left as NumPy arrays.
     """
     weights, settings = adapters.load_adapter(Path(adapter or SHIPPED_ADAPTER))
     if set(settings) != {field.name for field in dataclasses.fields(SaliencySpec)}:
@@ -67,5 +68,5 @@ def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | 
     abstract = jax.eval_shape(lambda: architecture.model(config, nnx.Rngs(0)))
     params = with_weights(abstract, adapters.merge(prefixed("bert", BERT.read_weights(folder)), weights))
     return Saliency(
-        jax.device_put(params), architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
+        jax.device_put(params) if on_device else params, architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
     )

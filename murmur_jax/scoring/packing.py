@@ -13,8 +13,8 @@ from murmur_jax.scoring.requests import Branch, Request, Step, TableView
 from murmur_jax.scoring.table_once import TEXT_FIELDS, TRAIT_BUCKETS, SaliencyBatch, Steps
 
 TABLE_BUCKETS = (64, 96, 192)
-OPTION_BUCKETS = (32, 80, 176)
-STEM_SIZE = 16
+# The options and the steps of stem that a row holds. These pad the search's requests least.
+ROW_SIZES = ((24, 8), (56, 16), (96, 16), (176, 16))
 _TITLE_TOKENS = 20
 _WORDS_PER_FIELD = 6
 _TRAITS_PER_STEP = 14
@@ -64,23 +64,23 @@ class Packer:
     """
 
     def __init__(self, tokenizer: tokenizers.Tokenizer) -> None:
-        self._tokenizer = Tokenizer(tokenizer)
+        self.tokenizer = Tokenizer(tokenizer)
 
     def pack(self, request: Request) -> list[Packed]:
         """Rows whose real options, taken in order, are those of the request's branches."""
-        tokens, anchors = self._tokenizer.table(request.view, TABLE_BUCKETS[-1])
+        tokens, anchors = self.tokenizer.table(request.view, TABLE_BUCKETS[-1])
         table = pad_rows([tokens], 1, bucket(len(tokens), TABLE_BUCKETS))[0]
         rows = []
         for branches in _fill_rows(request.branches):
             options = sum(len(branch.options) for branch in branches)
-            rows.append(
-                Packed(self._row(table, anchors, branches, bucket(options, OPTION_BUCKETS), STEM_SIZE), options)
-            )
+            stem = len({prefix for branch in branches for prefix in _prefixes(branch.stem)})
+            sizes = next(sizes for sizes in ROW_SIZES if options <= sizes[0] and stem <= sizes[1])
+            rows.append(Packed(self._row(table, anchors, branches, *sizes), options))
         return rows
 
     def pack_example(self, request: Request, options: int, stem: int) -> SaliencyBatch:
         """One row of a fixed shape, for training."""
-        tokens, anchors = self._tokenizer.table(request.view, TABLE_BUCKETS[-1])
+        tokens, anchors = self.tokenizer.table(request.view, TABLE_BUCKETS[-1])
         return self._row(pad_rows([tokens], 1, TABLE_BUCKETS[-1])[0], anchors, request.branches, options, stem)
 
     def _row(
@@ -96,9 +96,7 @@ class Packer:
             for group in groups:
                 follows[start : start + len(group.options), [slots[prefix] for prefix in _prefixes(group.stem)]] = True
                 start += len(group.options)
-            texts = [
-                self._tokenizer.words(text) for step in steps for text in (step.header, step.argument, step.result)
-            ]
+            texts = [self.tokenizer.words(text) for step in steps for text in (step.header, step.argument, step.result)]
             traits = [[_trait_id(trait) for trait in (step.module, *step.traits)] for step in steps]
             anchor = pad_rows([[anchors[step.column] if step.column >= 0 else 0 for step in steps]], 1, count)[0]
             words = pad_rows(texts, count * TEXT_FIELDS, _WORDS_PER_FIELD).reshape(count, TEXT_FIELDS, -1)
@@ -116,12 +114,12 @@ def _fill_rows(branches: Sequence[Branch]) -> Iterator[list[Branch]]:
     """Fills each row until its options or its stem run out, splitting a branch where need be."""
     row: list[Branch] = []
     stems: set[tuple[Step, ...]] = set()
-    room = OPTION_BUCKETS[-1]
+    room = most_options = ROW_SIZES[-1][0]
     for stem, options in branches:
         while options:
-            if not room or len(stems.union(_prefixes(stem))) > STEM_SIZE:
+            if not room or len(stems.union(_prefixes(stem))) > ROW_SIZES[-1][1]:
                 yield row
-                row, stems, room = [], set(), OPTION_BUCKETS[-1]
+                row, stems, room = [], set(), most_options
             row.append(Branch(stem, options[:room]))
             stems.update(_prefixes(stem))
             options, room = options[room:], room - len(row[-1].options)

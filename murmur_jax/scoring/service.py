@@ -6,23 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from murmur_jax.models.weights import for_inference
 from murmur_jax.runtime.pmapped import Pmapped, Replicas
 from murmur_jax.scoring.loading import Saliency
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.table_once import EncodedTable, SaliencyBatch, encode_table, score_steps
 
 _CALLS_PER_GROUP = 8  # Rows come in several shapes, and each shape should still fill its calls.
+_LEAST_GROUP = 64
+_TOKENS_PER_CPU = 256  # On fewer, a call spends more on reading the weights than on multiplying.
 _GROUPS_REMEMBERED = 3  # The scheduler has two in flight.
 
 
 class SaliencyService:
     def __init__(self, scorer: Saliency) -> None:
-        self.spec, self.packer, self.replicas = scorer.spec, scorer.packer, Replicas(scorer.params)
-        self.group_size = _CALLS_PER_GROUP * self.replicas.capacity  # Requests that are best submitted together.
+        self.spec, self.packer = scorer.spec, scorer.packer
+        self.replicas = Replicas(for_inference(scorer.params))
+        self.group_size = max(_LEAST_GROUP, _CALLS_PER_GROUP * self.replicas.capacity)  # Requests that are best submitted together.
         self.tables: collections.OrderedDict[bytes, EncodedTable] = collections.OrderedDict()
         self._shares_tables = scorer.spec.architecture == "table_once"
-        self.encoder = Pmapped(encode_table, self.replicas)
-        self.scorer = Pmapped(score_steps if self._shares_tables else scorer.function, self.replicas)
+        self.encoder = Pmapped(encode_table, self.replicas, lambda tokens: self._rows_for(len(tokens)))
+        self.scorer = Pmapped(scorer.function, self.replicas)
+        if self._shares_tables:
+            self.scorer = Pmapped(score_steps, self.replicas, lambda row: self._rows_for(sum(len(s.anchor) for s in row[1:])))
+
+    def _rows_for(self, tokens: int) -> int:
+        return max(1, _TOKENS_PER_CPU // (tokens * self.replicas.factor))
 
     def submit(self, requests: Sequence[Request]) -> Callable[[], list[np.ndarray]]:
         """Starts scoring. The callable waits for each request's logits, one for every option in order."""
@@ -38,6 +47,7 @@ class SaliencyService:
 
     def forget(self) -> None:
         self.tables.clear()
+        self.packer.tokenizer.words.cache_clear()
 
     def _with_encoded_tables(self, rows: list[SaliencyBatch]) -> list[Any]:
         """Encodes each table once. The result waits on the host, so that a later round may run on any device."""

@@ -16,11 +16,17 @@ from murmur_jax.wording.phrases import term_for
 from murmur_jax.wording.terms import Term
 
 _LEADERS = 3
+_BOUND = re.compile("_(greater|less)")
 
 
-def terms_of(state: State) -> list[Term]:
-    columns = {step.column for step in state.steps() if step.column and step.column is not state.scope.key}
-    return [term_for(column, state.scope.table.profile) for column in columns]
+def unfamiliar_terms(state: State) -> list[Term]:
+    """Of the columns that the path speaks of, those whose sense is not known."""
+    scope = state.scope
+    columns = {step.column for step in state.steps() if step.column and step.column is not scope.key}
+    for column in columns - scope.memo.keys():
+        term = term_for(column, scope.table.profile)
+        scope.memo[column] = None if term.is_familiar else term
+    return [scope.memo[column] for column in columns if scope.memo[column]]
 
 
 def dullness(state: State) -> int:
@@ -32,7 +38,7 @@ def _flaws(state: State) -> Iterator[object]:
     """For each way in which a true statement can be dull, whether this one is."""
     scope, column, genre = state.scope, state.column, genre_of(state)
     # A bound that the search made up, as in "more than 300", tells less than zero or a value of the table's own.
-    yield any(re.search("_(greater|less)", step.module) and step.argument != "0" for step in state.steps())
+    yield any(_BOUND.search(step.module) and step.argument != "0" for step in state.steps())
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL, Genre.UNIQUE):
         yield from _naming_flaws(state)
     if genre in (Genre.SUPERLATIVE, Genre.ORDINAL):
@@ -52,9 +58,9 @@ def _flaws(state: State) -> Iterator[object]:
     )
     # A column whose sense is not known reads stiffly, and its "figures" may be codes.
     profile = scope.table.profile
-    for term in terms_of(state):
-        yield not term.is_familiar
-        yield not term.is_familiar and term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
+    for term in unfamiliar_terms(state):
+        yield True
+        yield term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
     if state.module.startswith("all_") and scope.table.title:
         yield from [state.argument.casefold() in scope.table.title.casefold()] * 2  # The title has said it.
     # That a figure is exactly 13 is chance, unless it is so for most rows.

@@ -15,7 +15,7 @@ from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
 from murmur_jax.logic.values import Type
 from murmur_jax.search.best_first import Scored
-from murmur_jax.search.dullness import dullness, terms_of
+from murmur_jax.search.dullness import dullness, unfamiliar_terms
 
 # Fewer statements are better than one below this. A short table has few strong ones, and its weak ones are still news.
 _WORTH_SAYING, _WORTH_SAYING_IN_SHORT = 2e-3, 1e-4
@@ -149,7 +149,7 @@ def _is_padding(state: State, said: int) -> bool:
     if (
         said >= (_ENOUGH if len(state.scope.table) <= LONG_TABLE else 1)
         and not is_leader
-        and not all(term.is_familiar for term in terms_of(state))
+        and unfamiliar_terms(state)
     ):
         return True
     if said and dullness(state) > 1:

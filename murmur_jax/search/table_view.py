@@ -102,7 +102,7 @@ def _result_traits(state: State) -> list[str]:
     digits = state.argument.replace(".", "").lstrip("-")
     if digits.isdigit():
         traits.append(f"digits:{min(len(digits.strip('0')), 3)}")
-    if (level := column.level(state.argument)) is not None:
+    if (level := state.scope.level(column, state.argument)) is not None:
         counts = before.counts(column)
         traits.append(f"commoner:{min(np.count_nonzero(counts > counts[level]), 3)}:{min(counts[level], 2)}")
         if level < len(column.numbers):

@@ -39,7 +39,7 @@ class _Running(NamedTuple):
     step: int
     loss: Float[Array, ""]
     must_stop: Bool[Array, ""]
-    flops: int
+    flops: float
 
 
 def mesh_for(config: TrainConfig) -> jax.sharding.Mesh:
@@ -78,7 +78,7 @@ class _Trainer:
             compiler_options=compiler_options(),
         )
         self._measure = jax.jit(measure, out_shardings=everywhere)
-        self._flops: dict[tuple[Any, ...], int] = {}
+        self._flops: dict[tuple[Any, ...], float] = {}
         self._stops = [self.put(np.full(len(self.mesh.local_devices), wish)) for wish in (False, True)]
 
     def resume(self, checkpoints: Checkpoints, step: int) -> None:

@@ -1,24 +1,61 @@
-"""Times us and a peer in turn, in one run, on the same real inputs."""
+"""Times us and the peers in turn, in one run, on the same real inputs."""
 
+import concurrent.futures
+import dataclasses
 import importlib
+import multiprocessing
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from murmur_jax.errors import ConfigError
+from murmur_jax.errors import ConfigError, did_you_mean
+from murmur_jax.report.engines import Modules
+from murmur_jax.runtime.memory import tune_process
 
-BENCHMARKS = ("saliency", "graph2seq")  # Each is a module with a function `run`.
+Row = dict[str, Any]
+# Each is a function of that name in its module, which takes Options and yields rows.
+BENCHMARKS = {
+    **dict.fromkeys(["saliency", "entailment", "fluency"], "scorers"),
+    **dict.fromkeys(["decode_t5", "decode_prompted"], "decoders"),
+    **dict.fromkeys(["train_saliency", "train_t5", "graph2seq"], "training"),
+    **dict.fromkeys(["describe_tables", "describe_graphs"], "searches"),
+    "waits": "waits",
+}
 
 
-class Options(NamedTuple):
-    examples: Path  # The folder of files to use when MURMUR_DATA_DIR is not set.
-    adapter: str | None = None  # For saliency, as is the next.
-    limit: int = 64
+@dataclasses.dataclass(frozen=True)
+class Options:
+    examples: Path  # The clone's folder of them.
+    limit: int = 64  # Tables or graphs.
+    split: str = "test"
+    compiles_peers: bool = True
+    is_random: bool = False
+    adapter: str | None = None  # For saliency.
+    modules: Modules = dataclasses.field(default_factory=Modules)
+    prompted: str | None = None
 
 
-def run_benchmark(name: str, options: Options) -> dict[str, Any]:
-    if name not in BENCHMARKS:
-        raise ConfigError(f"no benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
+def run_benchmarks(names: Sequence[str], options: Options) -> Iterator[Row]:
+    for name in set(names) - set(BENCHMARKS):
+        raise ConfigError(f"no benchmark {name!r}{did_you_mean(name, BENCHMARKS)}; choose from {', '.join(BENCHMARKS)}")
+    if options.limit < 1:
+        raise ConfigError(f"limit must be at least 1, not {options.limit}")
+    with tempfile.TemporaryDirectory() as folder:
+        if options.is_random:
+            (options,) = in_own_process("random_models", "with_random_models", options, Path(folder))
+        for name in names:
+            yield from ({"name": name, **row} for row in in_own_process(BENCHMARKS[name], name, options))
+
+
+def in_own_process(module: str, function: str, *arguments: Any) -> list[Any]:
+    """So that each has its own peak memory, and an accelerator to itself."""
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), tune_process) as pool:
+        return pool.submit(_call, module, function, *arguments).result()
+
+
+def _call(module: str, function: str, *arguments: Any) -> list[Any]:
     try:
-        return {"name": name, **importlib.import_module(f"{__name__}.{name}").run(options)}
+        return list(getattr(importlib.import_module(f"{__name__}.{module}"), function)(*arguments))
     except ModuleNotFoundError as error:
         raise ConfigError(f"the benchmark needs {error.name}: pip install '.[bench]'") from None

@@ -16,7 +16,7 @@ from murmur_jax.logic.claims import close
 from murmur_jax.logic.syntax import parse
 from murmur_jax.report import describing, engines, narrating
 from murmur_jax.scoring.loading import SaliencySpec
-from murmur_jax.scoring.nli import DEFAULT_MODEL, load_entailment
+from murmur_jax.scoring.nli import DEFAULT_MODEL, Entailment, load_entailment
 from murmur_jax.scoring.requests import Request
 from murmur_jax.search.best_first import Search, best_first
 from murmur_jax.search.proposing import Recipe
@@ -31,7 +31,7 @@ from tasks import catalogue, wording_data
 from tasks.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 
-_IN_BULK = Limits(lengths=(32, 72, 112, 160, 256), rows_per_cpu=32)
+_IN_BULK = Limits(lengths=(112, 256), slots=16)
 
 
 class RandomSaliency:
@@ -76,15 +76,14 @@ class Murmur(System):
             return load_realization(self.modules, self.seed)
         if self.recipe.gated and self.demonstrations == "shipped":
             return engines.wording_service(self.modules)
-        # Without the gate, texts are ranked by an entailment model as it was published.
-        judge = (
-            engines.gate(self.modules)
-            if self.recipe.gated
-            else load_entailment(self.modules.gate_model or DEFAULT_MODEL)
-        )
-        return WordingService(
-            engines.writer(self.modules, Prompts(self._demonstrations(), self.modules.shots), _IN_BULK), judge
-        )
+        prompts = Prompts(self._demonstrations(), self.modules.shots)
+        return WordingService(engines.writer(self.modules, prompts, _IN_BULK), self._judge)
+
+    def _judge(self) -> Entailment:
+        """Without the gate, texts are ranked by an entailment model as it was published."""
+        if self.recipe.gated:
+            return engines.gate(self.modules)
+        return load_entailment(self.modules.gate_model or DEFAULT_MODEL)
 
     def _demonstrations(self) -> tuple[Demonstration, ...]:
         if self.demonstrations == "shipped":

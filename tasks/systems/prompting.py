@@ -51,7 +51,7 @@ class Prompting(System):
         lengths = (64, 128, 256) if service == "graph" else (160, 256, 384, 640, 2048)
         # A graph's text grows with its input, and a table's does not.
         limits = Limits(
-            lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 32, keeps_unfinished=True
+            lengths, 32 * (1 + 2 * self.thinks) if service == "graph" else most, most, 16, keeps_unfinished=True
         )
         return Batched(engines.writer(self.modules, prompts, limits), 256)
 

@@ -27,7 +27,7 @@ def load_text_model(folder: Path, beams: int) -> Batched:
     base = hub.find_checkpoint(settings["base"])
     tokenizer, longest, most = hub.read_tokenizer(base), settings["source_length"], settings["target_length"]
     tokenizer.enable_truncation(longest)
-    limits = Limits((*(n for n in (32, 72) if n < longest), longest), 24, most, 32, keeps_unfinished=True)
+    limits = Limits((*(n for n in (112,) if n < longest), longest), 24, most, 16, keeps_unfinished=True)
     model = t5.T5_FORMAT.load(base, weights, on_device=False)
     writer = T5Writer(
         model, tokenizer, lambda each: each.inputs[0], limits, beams=beams, shortlist=settings["shortlist"]

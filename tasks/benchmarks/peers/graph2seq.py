@@ -1,6 +1,7 @@
 """Our Graph2Seq as one would write it in PyTorch Geometric. It loads our weights, so the two can be shown to agree."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from graph_models.arrays import NO_CHOICE
 from graph_models.graphs import RELATIONS, Role
 from graph_models.model import Architecture
 from murmur_jax.models.weights import Weights
+from tasks.benchmarks.peers import common
+from tasks.benchmarks.racing import Run
 from tasks.graph2seq_training import Batch
 
 
@@ -43,7 +46,7 @@ class _Messages(MessagePassing):
         return message if weight is None else message * weight[:, None]
 
 
-class Peer:
+class _Peer:
     def __init__(self, config: Architecture, weights: Weights, device: str) -> None:
         self.config, self.device = config, device
         self.w = {
@@ -140,7 +143,7 @@ class Peer:
             x = self._norm(f"{layer}/norm", x + total.relu())
         return x
 
-    def _loss(self, batch: Collated, trains: bool) -> Tensor:
+    def loss(self, batch: Collated, trains: bool) -> Tensor:
         states, is_node = to_dense_batch(self._encode(batch, trains), batch.owners)
         states, text, table = self._drop(states, trains), batch.text, self.w["words/embedding"]
         context = states.sum(dim=1) / is_node.sum(dim=1, keepdim=True)
@@ -179,13 +182,24 @@ class Peer:
         gate = self._linear("decoder/gate", summary)[:, 0].sigmoid()
         return -(gate * written * (wanted < self.outputs) + (1 - gate) * copied.sum(dim=1) + 1e-20).log().mean()
 
-    def loss(self, batch: Collated) -> float:
-        return self._loss(batch, trains=False).item()
 
-    def train(self, batches: Sequence[Collated]) -> float:
-        for batch in batches:
-            self.optimizer.zero_grad()
-            (loss := self._loss(batch, trains=True)).backward()
-            torch.nn.utils.clip_grad_norm_(self.parameters, 1.0)
-            self.optimizer.step()
-        return loss.item()
+def trainers(config: Architecture, weights: Weights, batches: Sequence[Batch]) -> Iterator[tuple[str, Run]]:
+    """Each run returns the loss on the first batch, from before any training."""
+
+    def train(peer: _Peer, collated: Sequence[Collated], lowering: Any, first_loss: float) -> float:
+        for batch in collated:
+            peer.optimizer.zero_grad()
+            with lowering:
+                loss = peer.loss(batch, trains=True)
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(peer.parameters, 1.0)
+            peer.optimizer.step()
+        loss.item()  # Waits for the device.
+        return first_loss
+
+    for setting in ("float32", "bfloat16"):
+        peer = _Peer(config, weights, common.DEVICE)
+        collated = [*map(peer.collate, batches)]
+        with (lowering := torch.autocast(common.DEVICE, torch.bfloat16, enabled=setting != "float32")):
+            first_loss = peer.loss(collated[0], trains=False).item()
+        yield f"PyTorch Geometric, {setting}", functools.partial(train, peer, collated, lowering, first_loss)

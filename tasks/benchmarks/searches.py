@@ -1,0 +1,115 @@
+"""Whole descriptions, against the same search run one input at a time on transformers.
+
+The peer makes every model call, and is then steered by our answers, so that both do the same work.
+"""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+from murmur_jax.models import hub
+from murmur_jax.report import describing, engines, narrating
+from murmur_jax.runtime.pmapped import intercepted, rows_factor
+from murmur_jax.scoring.cross_encoder import PairPacker
+from murmur_jax.wording.requests import Entails, Write
+from tasks.benchmarks import Options, Row, workloads
+from tasks.benchmarks.racing import Contest, Peers, race, same_share, timed
+from tasks.benchmarks.scorers import random_head
+
+Work = Callable[[Sequence[Any]], object]  # The model calls for a search's requests.
+
+
+class _Steered(workloads.Recorder):
+    def __init__(self, recorder: workloads.Recorder, work: Work) -> None:
+        super().__init__(recorder)
+        self.answers, self._work = recorder.answers, work
+
+    def submit(self, requests: Sequence[Any]) -> Callable[[], list[Any]]:
+        self._work(requests)
+        return lambda: [self.answers[request] for request in requests]
+
+
+def _race(
+    unit: str,
+    read: Callable[[], list[Any]],
+    describe: Callable[..., Any],
+    service: Any,
+    peers: Iterator[tuple[str, Work]],
+) -> Row:
+    """Inputs are read afresh for each run, since they remember what was worked out about them."""
+    recorder = workloads.Recorder(service)
+
+    def ours() -> list[str]:
+        service.forget()
+        return [each.text for each in describe(read(), recorder)]
+
+    def theirs(work: Work) -> list[str]:
+        return [next(describe([each], _Steered(recorder, work))).text for each in read()[:sampled]]
+
+    def runs() -> Peers:
+        yield from ((f"one at a time, {name}", functools.partial(theirs, work)) for name, work in peers)
+
+    count = len(read())
+    sampled = min(count, max(4, count // 4))
+    row = race(Contest(unit, count, lambda a, b: same_share(a[:sampled], b), 1, sampled), ours, runs())
+    return row | {"device_busy": _busy_share(ours)}
+
+
+def _busy_share(run: Callable[[], object]) -> float:
+    """The share of a run's time in which some device call is under way."""
+    spans = []
+
+    def call(program: Any, *arguments: Any) -> Any:
+        start, result = time.perf_counter(), jax.block_until_ready(program(*arguments))
+        spans.append((start, time.perf_counter()))
+        return result
+
+    with intercepted(call):
+        seconds, _ = timed(run)
+    starts, ends = np.array(sorted(spans)).T
+    reached = np.maximum.accumulate(ends)
+    return round(float((reached - np.maximum(starts, [starts[0], *reached[:-1]])).sum() / seconds), 2)
+
+
+def describe_tables(options: Options) -> Iterator[Row]:
+    service = engines.saliency_service(options.adapter, None)
+    examples = workloads.sample(workloads.load("logicnlg", options.split), options.limit * rows_factor())
+
+    def peers() -> Iterator[tuple[str, Work]]:
+        from tasks.benchmarks.peers.scorers import cross_encoders
+
+        def work(score: Any, requests: Sequence[Any]) -> None:
+            packer = PairPacker(tokenizer)
+            score([pair for request in requests for pair in packer.pairs(request)])
+
+        tokenizer = hub.read_tokenizer(folder := hub.find_checkpoint(service.spec.base))
+        for name, score in cross_encoders(folder, random_head(folder), compiles=False):
+            yield name, functools.partial(work, score)
+
+    describe = functools.partial(describing.describe_tables, n=5)
+    yield _race("tables", lambda: [each.table() for each in examples], describe, service, peers())
+
+
+def describe_graphs(options: Options) -> Iterator[Row]:
+    service = engines.wording_service(options.modules)
+    examples = workloads.sample(workloads.load("webnlg", options.split), options.limit * rows_factor())
+
+    def peers() -> Iterator[tuple[str, Work]]:
+        from tasks.benchmarks.peers import decoders, scorers
+
+        def work(write: Any, judge: Any, batches: Sequence[Sequence[Any]]) -> None:
+            asked = dict.fromkeys(request for batch in batches for request in batch)
+            write([request for request in asked if isinstance(request, Write)])
+            judge([request for request in asked if isinstance(request, Entails)])
+
+        writer, gate = decoders.tuned_checkpoint(options.modules)[0], scorers.gate_checkpoint(options.modules)
+        for (name, t5), (_, nli) in zip(writer.settings(quantises=False), gate.settings(quantises=False), strict=True):
+            models = decoders.t5_writer(writer.folder, t5), scorers.judge(gate.folder, nli)
+            yield f"transformers, {name}", functools.partial(work, *models)
+
+    describe = functools.partial(narrating.describe_graphs, wording="tuned")
+    yield _race("graphs", lambda: [each.read() for each in examples], describe, service, peers())
