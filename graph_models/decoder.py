@@ -14,7 +14,8 @@ from jaxtyping import Array, Bool, Float, Int
 from graph_models.arrays import NO_CHOICE, Graphs
 from graph_models.graphs import RELATIONS, ROLES
 from graph_models.layers import dense
-from murmur_jax.models.layers import MASKED, multiply
+from murmur_jax.models.layers import MASKED
+from murmur_jax.models.products import multiply
 
 
 class Source(NamedTuple):

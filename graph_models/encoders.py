@@ -11,7 +11,8 @@ from jaxtyping import Array, Bool, Float
 
 from graph_models.arrays import Graphs
 from graph_models.layers import dense
-from murmur_jax.models.layers import block, layer_norm, multiply
+from murmur_jax.models.layers import block, layer_norm
+from murmur_jax.models.products import multiply
 
 
 def both_ways(graphs: Graphs) -> list[jraph.GraphsTuple]:

@@ -16,7 +16,8 @@ from graph_models.graphs import RELATIONS, ROLES, Role
 from graph_models.layers import dropout, vectors
 from murmur_jax.errors import ConfigError
 from murmur_jax.models.decoding import Decoded, decode
-from murmur_jax.models.layers import MASKED, layer_norm, multiply
+from murmur_jax.models.layers import MASKED, layer_norm
+from murmur_jax.models.products import multiply
 
 _TINY = 1e-20
 

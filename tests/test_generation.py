@@ -158,7 +158,7 @@ def test_refilling_and_guessing_write_the_greedy_text(pace):
 
 def test_a_text_does_not_depend_on_the_queue_or_the_encoders_width():
     model, rng = load_language_model(TINY_T5).params, np.random.default_rng(0)
-    sources = pad_rows([rng.integers(2, 90, rng.integers(1, 17)) for _ in range(9)], 9, 16)
+    sources = pad_rows([rng.integers(2, 70, rng.integers(1, 17)) for _ in range(9)], 9, 16)
     common, required = jnp.arange(1, 30), sources % 3 == 1
 
     @jax.jit(static_argnums=(0, 1))

@@ -38,20 +38,15 @@ def calls(monkeypatch):
     """Notes each distinct call that would be compiled, and answers with zeros."""
     seen = {}
 
-    def start(self, rows):
-        batch = jax.tree.map(lambda array: np.zeros((1, self._size(rows[0]), *array.shape), array.dtype), rows[0])
-        if (key := (id(self), *(leaf.shape for leaf in jax.tree.leaves(batch)))) not in seen:
-            seen[key] = (
-                self.mapped,
-                self._replicas.leaves,
-                batch,
-                jax.eval_shape(self.mapped, self._replicas.leaves, batch),
-            )
+    def run(program, leaves, batch):
+        if (key := (program, *(leaf.shape for leaf in jax.tree.leaves(batch)))) not in seen:
+            seen[key] = program, leaves, batch, jax.eval_shape(program, leaves, batch)
         return jax.tree.map(lambda result: np.ones(result.shape, result.dtype), seen[key][-1])
 
-    monkeypatch.setattr(pmapped.Pmapped, "_start", start)
     monkeypatch.setattr(pmapped, "rows_factor", lambda: pmapped.CPUS_PER_ACCELERATOR)
-    return seen
+    monkeypatch.setenv("MURMUR_PRECISION", "bfloat16")
+    with pmapped.intercepted(run):
+        yield seen
 
 
 def assert_calls_suit_a_tpu(calls, most):
@@ -66,7 +61,7 @@ def assert_calls_suit_a_tpu(calls, most):
 
 def test_many_tables_need_few_programs(calls, tiny_adapter):
     list(describe_tables(map(random_table, range(40)), SaliencyService(scoring.load_saliency(tiny_adapter)), 5))
-    assert_calls_suit_a_tpu(calls, most=3 + 3 * 3)
+    assert_calls_suit_a_tpu(calls, most=3 + 3 * 4)
 
 
 @pytest.mark.parametrize(("model", "beams"), [(TINY_LLAMA, 1), (TINY_T5, 2)])
@@ -79,9 +74,8 @@ def test_texts_of_every_length_need_few_programs(calls, model, beams):
 
 
 def test_graph2seq_needs_few_programs(calls):
-    writer.Writer(writer.SHIPPED / "gcn", beams=4, no_repeat=4).submit(
-        [to_graph(random_table(at), copy=True) for at in range(40)]
-    )
+    graphs = [to_graph(random_table(at), copy=True) for at in range(40)]
+    writer.Writer(writer.SHIPPED / "gcn", beams=4, no_repeat=4).submit(graphs)()
     assert_calls_suit_a_tpu(calls, most=len(arrays.NODE_BUCKETS))
 
 

@@ -59,7 +59,9 @@ def attach(base: Weights, adapter: Weights) -> Weights:
 
 def merge(base: Weights, adapter: Weights) -> Weights:
     """The adapted weights, as plain arrays. They are summed as checkpoints store them, outputs first."""
-    return {name: (w.b.T @ w.a.T + w.base.T).T if isinstance(w, LowRank) else w for name, w in attach(base, adapter).items()}
+    return {
+        name: (w.b.T @ w.a.T + w.base.T).T if isinstance(w, LowRank) else w for name, w in attach(base, adapter).items()
+    }
 
 
 def save_adapter(folder: Path, adapter: Weights, settings: dict[str, Any]) -> None:

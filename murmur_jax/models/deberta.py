@@ -12,7 +12,6 @@ from jaxtyping import Array, Bool, Float, Int
 from murmur_jax.models.bert import BERT, BertConfig, BertLayer
 from murmur_jax.models.importing import Format
 from murmur_jax.models.layers import (
-    PRECISION,
     Linear,
     attend,
     block,
@@ -20,10 +19,10 @@ from murmur_jax.models.layers import (
     gelu,
     layer_norm,
     mask_bias,
-    multiply,
     repeated,
     split_heads,
 )
+from murmur_jax.models.products import PRECISION, multiply
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,8 +12,9 @@ from jaxtyping import Array, Bool, Int
 
 from murmur_jax.models import t5
 from murmur_jax.models.decoding import Decoded, decode
-from murmur_jax.models.layers import Memory, logits_of, mask_bias
+from murmur_jax.models.layers import Memory, mask_bias
 from murmur_jax.models.llama import Context, Llama
+from murmur_jax.models.products import logits_of
 from murmur_jax.models.shortlist import Shortlist
 from murmur_jax.models.streaming import Pace, Stepper, stream
 

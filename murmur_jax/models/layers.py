@@ -11,14 +11,10 @@ import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.weights import LowRank, Model, Transposed
+from murmur_jax.models.products import multiply, product
+from murmur_jax.models.weights import LowRank, Model
 
-# Accelerators otherwise round float32 products to fewer bits.
-PRECISION = jax.lax.Precision.HIGHEST
 MASKED = -1e9
-_FEW_ROWS = 64
-_VECTOR = 16  # The sums that a CPU with bfloat16 keeps in one register.
-_keep = jax.lax.optimization_barrier  # Or XLA folds transposes away.
 _INIT = nnx.initializers.normal(0.02)
 _REMAT = contextvars.ContextVar("remat", default=False)
 
@@ -55,36 +51,14 @@ class Linear(nnx.Module):
 
     def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
         kernel = self.kernel.get_value()
-        y = _product(x, kernel.base if isinstance(kernel, LowRank) else kernel)
+        y = product(x, kernel.base if isinstance(kernel, LowRank) else kernel)
         if isinstance(kernel, LowRank):
-            y += _product(_product(x, kernel.a), kernel.b)
+            y += product(product(x, kernel.a), kernel.b)
         return (y if self.bias is None else y + self.bias.get_value()).astype(self.dtype)
 
     @property
     def dtype(self) -> jnp.dtype:
         return jax.tree.leaves(self.kernel)[0].dtype
-
-
-def multiply(spec: str, left: Array, right: Array) -> Array:
-    """An einsum in the right operand's precision, summed in float32."""
-    return jnp.einsum(spec, left.astype(right.dtype), right, precision=PRECISION, preferred_element_type=jnp.float32)
-
-
-def _product(x: Float[Array, "*batch inputs"], kernel: Array | Transposed) -> Float[Array, "*batch outputs"]:
-    rows = x.reshape(-1, x.shape[-1])  # With one batch axis, a CPU runs this and its gradients as plain products.
-    if not isinstance(kernel, Transposed):
-        product = multiply("ri,io->ro", rows, kernel)
-    elif kernel.array.dtype == jnp.float32 and len(rows) <= _FEW_ROWS:
-        product = _keep(multiply("oi,ir->or", kernel.array, _keep(rows.T))).T
-    elif len(rows) <= 2 * _FEW_ROWS and not len(rows) % _VECTOR and kernel.array.dtype == jnp.bfloat16:
-        product = _keep(multiply("oi,ri->or", kernel.array, rows.astype(jnp.bfloat16))).T
-    else:
-        product = multiply("ri,oi->ro", rows, kernel.array)
-    return product.reshape(*x.shape[:-1], -1)
-
-
-def logits_of(hidden: Float[Array, "*batch dim"], vectors: Float[Array, "words dim"]) -> Float[Array, "*batch words"]:
-    return _product(hidden, Transposed(vectors))
 
 
 def embedding(count: int, dim: int, rngs: nnx.Rngs) -> nnx.Embed:
@@ -133,7 +107,9 @@ class Memory(NamedTuple):
     values: Float[Array, "*batch heads memory head_dim"]
 
     @classmethod
-    def of(cls, keys: Float[Array, "*batch memory dim"], values: Float[Array, "*batch memory dim"], heads: int) -> "Memory":
+    def of(
+        cls, keys: Float[Array, "*batch memory dim"], values: Float[Array, "*batch memory dim"], heads: int
+    ) -> "Memory":
         return cls(split_heads(keys, heads).mT, split_heads(values, heads))
 
     @property

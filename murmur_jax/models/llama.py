@@ -12,17 +12,8 @@ from jaxtyping import Array, Bool, Float, Int
 
 from murmur_jax.errors import ModelError
 from murmur_jax.models.importing import Format
-from murmur_jax.models.layers import (
-    Attention,
-    FeedForward,
-    Memory,
-    attend,
-    block,
-    embedding,
-    logits_of,
-    mask_bias,
-    repeated,
-)
+from murmur_jax.models.layers import Attention, FeedForward, Memory, attend, block, embedding, mask_bias, repeated
+from murmur_jax.models.products import logits_of
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from murmur_jax.models.layers import MASKED, logits_of, multiply
+from murmur_jax.models.layers import MASKED
+from murmur_jax.models.products import logits_of, multiply
 from murmur_jax.models.t5 import END, T5
 
 # Logits added to a token that the text still owes, and taken from its end until it owes none.

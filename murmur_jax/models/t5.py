@@ -18,10 +18,10 @@ from murmur_jax.models.layers import (
     attend,
     block,
     embedding,
-    logits_of,
     mask_bias,
     repeated,
 )
+from murmur_jax.models.products import logits_of
 
 START, END = 0, 1  # The decoder starts from the padding token.
 

@@ -63,11 +63,6 @@ def lowered(weights: Weights, precision: str) -> Weights:
     return {name: w.astype(jnp.dtype(precision), copy=False) if w.ndim > 1 else w for name, w in weights.items()}
 
 
-def in_precision(model: Model, precision: str) -> Model:
-    """A copy of the model that multiplies in "float32" or "bfloat16"."""
-    return with_weights(model, lowered(weights_of(model), precision))
-
-
 def for_inference(model: Model) -> Model:
     """A copy in the precision and the layout that this host multiplies fastest."""
     weights = lowered(weights_of(model), chosen_precision())

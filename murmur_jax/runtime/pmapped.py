@@ -146,6 +146,10 @@ class Pmapped:
         weakref.finalize(wait, lambda: [call.cancel() for call in running])  # Or Ctrl-C would wait for them all.
         return wait
 
+    def prepare(self, row: PyTree) -> None:
+        """Gets the program for such rows ready, on the calling thread."""
+        self._run(self._batch([row]))
+
     def _size(self, row: PyTree) -> int:
         return self._replicas.capacity * self._rows_per_cpu(row)
 

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from murmur_jax.models.weights import in_precision
+    from murmur_jax.models.weights import for_inference
     from murmur_jax.scoring.likelihood import TextBatch, fluency, load_language_model
     from murmur_jax.scoring.loading import load_saliency
     from murmur_jax.scoring.nli import PairBatch, entailment, load_entailment
@@ -19,7 +19,7 @@ _HOMES = {
     **dict.fromkeys(["PairBatch", "entailment", "load_entailment"], "nli"),
     **dict.fromkeys(["TextBatch", "fluency", "load_language_model"], "likelihood"),
     "load_saliency": "loading",
-    "in_precision": ".models.weights",
+    "for_inference": ".models.weights",
     "value": "value_function",
 }
 __all__ = [
@@ -32,7 +32,7 @@ __all__ = [
     "TextBatch",
     "entailment",
     "fluency",
-    "in_precision",
+    "for_inference",
     "load_entailment",
     "load_language_model",
     "load_saliency",

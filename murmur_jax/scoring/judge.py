@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import jax
+import numpy as np
 
 from murmur_jax.models.deberta import Deberta
 from murmur_jax.models.weights import for_inference
@@ -19,7 +20,8 @@ def _rows_per_chunk(length: int) -> int:
 
 class Judge:
     def __init__(self, model: nli.Entailment) -> None:
-        self._model, self.replicas = model, Replicas(for_inference(model.params))
+        self.replicas = Replicas(for_inference(model.params))
+        self._model = model._replace(params=self.replicas.params)
 
         def score(params: Deberta, batch: nli.PairBatch) -> jax.Array:
             if self.replicas.factor > 1:
@@ -27,6 +29,11 @@ class Judge:
             return nli.entailment_in_chunks(params, batch, _rows_per_chunk(batch.tokens.shape[-1]))
 
         self.score = Pmapped(score, self.replicas, lambda row: _CHUNKS_PER_CPU * _rows_per_chunk(len(row.tokens)))
+
+    def prepare(self) -> None:
+        """Compiles or loads the programs for the commonest lengths."""
+        for length in nli.LENGTHS[:3]:
+            self.score.prepare(nli.PairBatch(np.zeros(length, np.int32), np.zeros(length, bool)))
 
     def submit(self, pairs: Sequence[tuple[str, str]]) -> Callable[[], list[float]]:
         """Starts scoring. The callable waits for each probability. What is too long to read is not entailed."""

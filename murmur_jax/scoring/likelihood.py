@@ -14,7 +14,7 @@ from murmur_jax.models import hub, t5
 from murmur_jax.models.llama import LLAMA, Llama
 from murmur_jax.runtime.shapes import pad_and_mask
 
-_LENGTHS = (1, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024, 2048)
+_LENGTHS = (1, 16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 512, 1024, 2048)
 
 
 class TextBatch(NamedTuple):

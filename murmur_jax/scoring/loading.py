@@ -50,7 +50,9 @@ class Saliency(NamedTuple):
     spec: SaliencySpec
 
 
-def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None, on_device: bool = True) -> Saliency:
+def load_saliency(
+    adapter: str | os.PathLike[str] | None = None, *, base: str | None = None, on_device: bool = True
+) -> Saliency:
     """Loads a trained scorer.
 
     Args:
@@ -68,5 +70,8 @@ def load_saliency(adapter: str | os.PathLike[str] | None = None, *, base: str | 
     abstract = jax.eval_shape(lambda: architecture.model(config, nnx.Rngs(0)))
     params = with_weights(abstract, adapters.merge(prefixed("bert", BERT.read_weights(folder)), weights))
     return Saliency(
-        jax.device_put(params) if on_device else params, architecture.function, architecture.packer(hub.read_tokenizer(folder)), spec
+        jax.device_put(params) if on_device else params,
+        architecture.function,
+        architecture.packer(hub.read_tokenizer(folder)),
+        spec,
     )

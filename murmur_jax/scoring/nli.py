@@ -18,7 +18,7 @@ from murmur_jax.models.weights import Weights
 from murmur_jax.runtime.shapes import pad_and_mask
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-LENGTHS = (24, 32, 40, 64, 96, 144, 256, 512)
+LENGTHS = (24, 32, 48, 96, 160, 256, 512)
 
 
 class PairBatch(NamedTuple):
@@ -67,7 +67,9 @@ def padded(rows: Sequence[Sequence[int]]) -> PairBatch:
     return PairBatch(*pad_and_mask(rows, LENGTHS))
 
 
-def load_entailment(model: str | os.PathLike[str] = DEFAULT_MODEL, adapter: Weights | None = None, *, on_device: bool = True) -> Entailment:
+def load_entailment(
+    model: str | os.PathLike[str] = DEFAULT_MODEL, adapter: Weights | None = None, *, on_device: bool = True
+) -> Entailment:
     """Loads a DeBERTa-v2 or v3 NLI model with two or three labels, from the hub by name or from a folder."""
     folder = hub.find_checkpoint(os.fspath(model))
     params = DEBERTA.load(folder, adapter, on_device=on_device)

@@ -146,11 +146,7 @@ def _is_padding(state: State, said: int) -> bool:
         return True
     # A leader can be named on any column. Other talk of an unknown one is kept for when there is nothing better.
     is_leader = genre is Genre.SUPERLATIVE and state.column is state.scope.key and not state.filters
-    if (
-        said >= (_ENOUGH if len(state.scope.table) <= LONG_TABLE else 1)
-        and not is_leader
-        and unfamiliar_terms(state)
-    ):
+    if said >= (_ENOUGH if len(state.scope.table) <= LONG_TABLE else 1) and not is_leader and unfamiliar_terms(state):
         return True
     if said and dullness(state) > 1:
         return True

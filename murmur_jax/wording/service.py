@@ -35,7 +35,9 @@ class WordingService:
     @functools.cached_property
     def judge(self) -> Judge:
         """It loads while the first texts are being written."""
-        return Judge(self._load_judge())
+        judge = Judge(self._load_judge())
+        judge.prepare()
+        return judge
 
     def forget(self) -> None:
         self._known.clear()

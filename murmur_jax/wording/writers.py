@@ -30,7 +30,7 @@ DEFAULT_PROMPTED_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _WHOLE_PROMPT_LENGTHS = (256, 512, 1024)
 _PREFIX_STEP = 64
 _PROMPT_CHUNK = 32
-_ENCODER_WIDTHS = (32, 64, 96, 384, 768)
+_ENCODER_WIDTHS = (32, 64, 96, 144, 384, 768)
 _QUEUE_PER_SLOT = 16
 _BULK_SLOTS = 16
 _STEP_TOKENS = 32  # Past these, a CPU's step costs in proportion to them, and a wrong guess is no longer free.
@@ -47,7 +47,7 @@ class Writer(Protocol):
 
 
 class Limits(NamedTuple):
-    lengths: tuple[int, ...] = (128, 224)  # Tokens of input, with a program for each. A longer one gets no proposal.
+    lengths: tuple[int, ...] = (224,)  # Tokens of input, with a program for each. A longer one gets no proposal.
     slack: int = 16  # Tokens by which a text may outgrow its input.
     max_text: int = 112
     slots: int = 4  # Texts that a CPU writes at once.
@@ -187,7 +187,9 @@ class LlamaWriter:
                 model, prefix, prompt, lengths, each, is_end, max_length=most, pace=pace, chunk=_PROMPT_CHUNK
             )
 
-        return Pmapped(generate, replicas, lambda row: fitted(len(row[0])).rows(self._beams), limits.spreads_past(self._beams))
+        return Pmapped(
+            generate, replicas, lambda row: fitted(len(row[0])).rows(self._beams), limits.spreads_past(self._beams)
+        )
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         waits = {}
@@ -195,7 +197,9 @@ class LlamaWriter:
             texts = [self._prompts.suffix(request) for request in requests if request.task == task]
             prompts = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
             rows = [_padded(prompt, self._limits.lengths) for prompt in prompts]
-            waits[task] = _start(functools.partial(self._generator, task), rows, [*map(len, prompts)], self.tokenizer, self._limits)
+            waits[task] = _start(
+                functools.partial(self._generator, task), rows, [*map(len, prompts)], self.tokenizer, self._limits
+            )
 
         def collect() -> list[Proposal]:
             by_task = {task: iter(wait()) for task, wait in waits.items()}

@@ -20,6 +20,12 @@ def _requests(options: Options) -> list[Write]:
     return [request for request in workloads.wording_requests(Write, options) if not request.names]
 
 
+def _fitted(limits: writers.Limits, options: Options) -> writers.Limits:
+    """A random model never ends a text, so then all of them get one length."""
+    limits = limits._replace(keeps_unfinished=True)
+    return limits._replace(slack=32, max_text=32) if options.is_random else limits
+
+
 def _race(
     writer: writers.Writer,
     requests: Sequence[Write],
@@ -39,13 +45,13 @@ def _tokens(writer: Any, texts: Iterable[str]) -> int:
 
 
 def decode_t5(options: Options) -> Iterator[Row]:
-    requests, limits = _requests(options), writers.Limits(keeps_unfinished=True)
+    requests, limits = _requests(options), _fitted(writers.Limits(), options)
     writer = writers.load_tuned(options.modules.wording_adapter, limits=limits)
 
     def peers() -> Any:
         from tasks.benchmarks.peers.decoders import t5_writers
 
-        return t5_writers(options.modules)
+        return t5_writers(options.modules, limits)
 
     def flops(texts: list[str]) -> float:
         model, common = writer.replicas.params
@@ -62,12 +68,13 @@ def decode_t5(options: Options) -> Iterator[Row]:
 def decode_prompted(options: Options) -> Iterator[Row]:
     requests, prompts = workloads.sample(_requests(options), 48 * rows_factor()), Prompts(read_demonstrations())
     folder = hub.find_checkpoint(options.prompted or writers.DEFAULT_PROMPTED_MODEL)
-    writer: Any = writers.load_prompted(str(folder), prompts, writers.PROMPT_LIMITS._replace(keeps_unfinished=True))
+    limits = _fitted(writers.PROMPT_LIMITS, options)
+    writer: Any = writers.load_prompted(str(folder), prompts, limits)
 
     def peers() -> Any:
         from tasks.benchmarks.peers.decoders import prompted_writers
 
-        return prompted_writers(folder, prompts)
+        return prompted_writers(folder, prompts, limits)
 
     def flops(texts: list[str]) -> float:
         model, read = writer.replicas.params, _tokens(writer, map(prompts.suffix, requests))

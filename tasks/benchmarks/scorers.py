@@ -17,7 +17,6 @@ from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, with_weights
 from murmur_jax.report import engines
 from murmur_jax.runtime.pmapped import rows_factor
-from murmur_jax.runtime.precision import chosen_precision
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairBatch, PairPacker, cross_saliency
 from murmur_jax.scoring.judge import Judge
@@ -131,7 +130,7 @@ def fluency(options: Options) -> Iterator[Row]:
 
 def _fluency(folder: Path, options: Options) -> Row:
     model = scoring.load_language_model(folder)
-    params, is_t5 = scoring.in_precision(model.params, chosen_precision()), isinstance(model.params, t5.T5)
+    params, is_t5 = scoring.for_inference(model.params), isinstance(model.params, t5.T5)
     examples = workloads.sample(workloads.load("webnlg", options.split), options.limit * (4 if is_t5 else 1))
     pairs = [(each.source if is_t5 else "", each.references[0]) for each in examples]
     score, size = jax.jit(scoring.fluency), _TEXTS_PER_CALL * rows_factor()

@@ -16,6 +16,7 @@ from murmur_jax.report import describing, engines, narrating
 from murmur_jax.runtime.pmapped import intercepted, rows_factor
 from murmur_jax.scoring.cross_encoder import PairPacker
 from murmur_jax.wording.requests import Entails, Write
+from murmur_jax.wording.writers import Limits
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, race, same_share, timed
 from tasks.benchmarks.scorers import random_head
@@ -108,7 +109,7 @@ def describe_graphs(options: Options) -> Iterator[Row]:
 
         writer, gate = decoders.tuned_checkpoint(options.modules)[0], scorers.gate_checkpoint(options.modules)
         for (name, t5), (_, nli) in zip(writer.settings(quantises=False), gate.settings(quantises=False), strict=True):
-            models = decoders.t5_writer(writer.folder, t5), scorers.judge(gate.folder, nli)
+            models = decoders.t5_writer(writer.folder, t5, Limits()), scorers.judge(gate.folder, nli)
             yield f"transformers, {name}", functools.partial(work, *models)
 
     describe = functools.partial(narrating.describe_graphs, wording="tuned")

@@ -60,15 +60,15 @@ def train_saliency(options: Options) -> Iterator[Row]:
     """The shipped config. Beside it stands the peer on the paper's lighter objective, which has no rivals to rank."""
     spec = load_saliency(options.adapter).spec
     folder, steps = hub.find_checkpoint(spec.base), 8
-    sizes: dict[str, Any] = {"batch_size": 16 * rows_factor(), "max_paths": 512 * rows_factor(), "validation_paths": 1}
+    sizes: dict[str, Any] = {"batch_size": 16 * rows_factor(), "max_paths": 128 * rows_factor(), "validation_paths": 1}
     config = saliency_training.SaliencyConfig(**_RUN, **sizes, model=spec, precision=chosen_precision())
 
     @functools.cache
     def their_batches(rivals: int) -> list[Any]:
         """A few paths a step, or the cross-encoder would not fit in memory."""
-        model, size = dataclasses.replace(spec, architecture="cross_encoder"), 4 if rivals else config.batch_size
-        theirs = dataclasses.replace(config, model=model, rivals=rivals, batch_size=size, max_paths=4 * size)
-        return _batches(saliency_training.saliency_job(theirs, workloads.load), theirs, 4)
+        model, size = dataclasses.replace(spec, architecture="cross_encoder"), 2 if rivals else config.batch_size
+        theirs = dataclasses.replace(config, model=model, rivals=rivals, batch_size=size, max_paths=2 * size)
+        return _batches(saliency_training.saliency_job(theirs, workloads.load), theirs, 2)
 
     def first_loss() -> Any:
         batch = their_batches(config.rivals)[0]
@@ -79,10 +79,10 @@ def train_saliency(options: Options) -> Iterator[Row]:
 
         yield from saliency_trainers(folder, config.lora_rank, random_head(folder), their_batches(rivals))
 
-    contest = _contest("paths", steps * config.batch_size, first_loss, peer_amount=16)
+    contest = _contest("paths", steps * config.batch_size, first_loss, peer_amount=4)
     row = _race(contest, saliency_training.saliency_job(config, workloads.load), config, steps, peers(config.rivals))
     lighter = min(timed(run)[0] for _, run in peers(0) for _ in range(2))
-    yield row | {"peer_without_rivals": rounded(4 * config.batch_size / lighter)}
+    yield row | {"peer_without_rivals": rounded(2 * config.batch_size / lighter)}
 
 
 def train_t5(options: Options) -> Iterator[Row]:
@@ -91,7 +91,7 @@ def train_t5(options: Options) -> Iterator[Row]:
     settings: dict[str, Any] = {"base": base, "batch_size": 4 * rows_factor(), "precision": chosen_precision()}
     config = text_training.TextConfig(**_RUN, **settings, data="webnlg")
     job, folder = text_training.text_job(config, workloads.load), hub.find_checkpoint(base)
-    batches = _batches(job, config, 8)
+    batches = _batches(job, config, 6)
 
     def first_loss() -> Any:
         model = t5.T5_FORMAT.load(folder)

@@ -22,8 +22,8 @@ Writer = Callable[[Sequence[Write]], list[str]]
 Generate = Callable[..., Sequence[Sequence[int]]]
 
 
-def _most(rows: Sequence[Sequence[int]]) -> int:
-    return min(max(map(len, rows)) + Limits().slack, Limits().max_text)
+def _most(rows: Sequence[Sequence[int]], limits: Limits) -> int:
+    return min(max(map(len, rows)) + limits.slack, limits.max_text)
 
 
 def _texts(tokenizer: tokenizers.Tokenizer, rows: Sequence[Sequence[int]]) -> list[str]:
@@ -36,10 +36,10 @@ def tuned_checkpoint(modules: Modules) -> tuple[common.Checkpoint, list[int]]:
     return common.Checkpoint(folder, "AutoModelForSeq2SeqLM", t5.T5_FORMAT, adapter), settings["shortlist"]
 
 
-def t5_writer(folder: Path, model: Any) -> Writer:
+def t5_writer(folder: Path, model: Any, limits: Limits) -> Writer:
     def generate(rows: list[list[int]]) -> Any:
         tokens, mask = common.padded(rows)
-        return model.generate(tokens, attention_mask=mask, max_new_tokens=_most(rows))
+        return model.generate(tokens, attention_mask=mask, max_new_tokens=_most(rows, limits))
 
     return _tuned(hub.read_tokenizer(folder), functools.partial(common.by_length, generate, size=_BATCH))
 
@@ -52,16 +52,16 @@ def _tuned(tokenizer: tokenizers.Tokenizer, generate: Generate) -> Writer:
     return write
 
 
-def t5_writers(modules: Modules) -> Iterator[tuple[str, Writer | None]]:
+def t5_writers(modules: Modules, limits: Limits) -> Iterator[tuple[str, Writer | None]]:
     checkpoint, shortlist = tuned_checkpoint(modules)
     for setting, model in checkpoint.settings(quantises=False):
-        yield f"transformers, {setting}", t5_writer(checkpoint.folder, model)
+        yield f"transformers, {setting}", t5_writer(checkpoint.folder, model, limits)
 
     tokenizer = hub.read_tokenizer(checkpoint.folder)
 
     def generate(translator: Any, rows: list[list[int]]) -> list[list[int]]:
         pieces = [[*map(tokenizer.id_to_token, row)] for row in rows]
-        options = {"beam_size": 1, "use_vmap": True, "max_decoding_length": _most(rows), "return_scores": True}
+        options = {"beam_size": 1, "use_vmap": True, "max_decoding_length": _most(rows, limits), "return_scores": True}
         results = translator.translate_batch(pieces, max_batch_size=_BATCH * common.ROWS_FACTOR, **options)
         return [[tokenizer.token_to_id(piece) or 0 for piece in each.hypotheses[0]] for each in results]
 
@@ -72,7 +72,7 @@ def t5_writers(modules: Modules) -> Iterator[tuple[str, Writer | None]]:
         yield name, translator and _tuned(tokenizer, functools.partial(generate, translator))
 
 
-def prompted_writers(folder: Path, prompts: Prompts) -> Iterator[tuple[str, Writer | None]]:
+def prompted_writers(folder: Path, prompts: Prompts, limits: Limits) -> Iterator[tuple[str, Writer | None]]:
     """Each reads a task's demonstrations once, and keeps them."""
     checkpoint, tokenizer = common.Checkpoint(folder, "AutoModelForCausalLM"), hub.read_tokenizer(folder)
     ends = sorted({*line_ends(tokenizer), *torch.tensor(hub.read_config(folder)["eos_token_id"]).view(-1).tolist()})
@@ -93,14 +93,14 @@ def prompted_writers(folder: Path, prompts: Prompts) -> Iterator[tuple[str, Writ
             (cache := copy.deepcopy(read(prefix))).batch_repeat_interleave(len(rows))
             parts = zip(common.padded([prefix] * len(rows)), common.padded([row[::-1] for row in rows]), strict=True)
             tokens, mask = (torch.cat([shared, own.flip(1)], dim=1) for shared, own in parts)
-            options = {"max_new_tokens": _most(rows), "eos_token_id": ends, "pad_token_id": ends[0]}
+            options = {"max_new_tokens": _most(rows, limits), "eos_token_id": ends, "pad_token_id": ends[0]}
             return model.generate(tokens, attention_mask=mask, past_key_values=cache, **options)[:, tokens.shape[1] :]
 
         return lambda prefix, rows: common.by_length(functools.partial(run, prefix), rows, _BATCH // 2)
 
     def in_ctranslate2(generator: Any, prefix: tuple[int, ...], rows: list[list[int]]) -> list[list[int]]:
         shared, *own = ([*map(tokenizer.id_to_token, row)] for row in (prefix, *rows))
-        options = {"max_length": _most(rows), "end_token": ends, "include_prompt_in_result": False}
+        options = {"max_length": _most(rows, limits), "end_token": ends, "include_prompt_in_result": False}
         size = _BATCH // 4 * common.ROWS_FACTOR  # A batch reads only its shortest prompt in one pass.
         results = generator.generate_batch(own, static_prompt=shared, max_batch_size=size, **options)
         return [each.sequences_ids[0] for each in results]
