@@ -80,7 +80,7 @@ def describe(source: Any, n: int = 5, **options: Any) -> Description:
 
 
 def describe_many(sources: Iterable[Any], n: int = 5, **options: Any) -> list[Description]:
-    """Describes many tables and graphs, which share device calls. Each gets the text that it would get alone.
+    """Describes many tables and graphs, which share device calls. In float32 each gets the text it would alone.
 
     Args:
       sources: anything that `read_all` takes.

@@ -54,8 +54,9 @@ class _Tape:
         result = self._results[key] = jax.device_get(program(leaves, batch))
         trips: tuple[float, ...] = ()
         if isinstance(result, Decoded):  # No guess is counted as right.
-            steps = int(result.length.sum()) / Limits().slots
-            trips = steps, int(np.count_nonzero(result.length)) / steps
+            pace = Limits(slots=result.length.size // Limits(slots=1).rows(1)).pace(1, 1)
+            steps = int(result.length.sum()) / pace.slots
+            trips = steps, int(np.count_nonzero(result.length)) / pace.refill / steps
         self.counts["flops"] += count_flops(jax.make_jaxpr(program)(leaves, batch).jaxpr, trips)
         # An accelerator's call holds that many more rows.
         self.counts["weight_bytes"] += _size(leaves) * (trips[0] if trips else 1) / CPUS_PER_ACCELERATOR

@@ -29,7 +29,7 @@ class LowRank(NamedTuple):
 
 class Transposed(NamedTuple):
     """A kernel stored as [outputs, inputs]. A CPU repacks a right operand at every product, but streams a left one,
-    so a decoder's step on a few rows takes half as long this way round."""
+    so a product on a few rows is faster this way round."""
 
     array: jax.Array
 

@@ -50,11 +50,13 @@ def run_benchmarks(names: Sequence[str], options: Options) -> Iterator[Row]:
 
 def in_own_process(module: str, function: str, *arguments: Any) -> list[Any]:
     """So that each has its own peak memory, and an accelerator to itself."""
-    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), tune_process) as pool:
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_call, module, function, *arguments).result()
 
 
 def _call(module: str, function: str, *arguments: Any) -> list[Any]:
+    if module != "waits":  # That one stands for a user's own program.
+        tune_process()
     try:
         return list(getattr(importlib.import_module(f"{__name__}.{module}"), function)(*arguments))
     except ModuleNotFoundError as error:
