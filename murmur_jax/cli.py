@@ -115,7 +115,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     """`main`, in a process that is ours to tune."""
     tune_process()
-    sys.modules["pandas"] = None  # type: ignore[assignment]  # Or Arrow spends half a second on importing it, unused.
     code = main()
     gc.freeze()  # Or Python's exit searches all of JAX's objects for cycles.
     sys.exit(code)

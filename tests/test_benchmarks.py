@@ -32,7 +32,7 @@ def test_the_base_is_the_fastest_peer_that_agrees(runner):
     row = race(Contest("letters", 4, same_share), runner("abcd", 2, first=30), peers.items())
     assert (row["ours"], row["peer"], row["peer_name"], row["ratio"]) == (2, 1, "compiled", 2)
     assert row["compile_seconds"] == 28 and row["ratios"] == [2, 2]
-    assert row["settings"]["broken"] == {"rate": 4, "agreement": 0} and row["settings"]["absent"] == "not installed"
+    assert row["settings"]["broken"] == {"rate": 4, "agreement": 0} and row["settings"]["absent"] == "not available"
     assert race(Contest("letters", 4, same_share, admits_any=True), runner("abcd", 2), peers.items())["ratio"] == 0.5
 
 

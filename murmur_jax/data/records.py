@@ -150,7 +150,8 @@ def _arrow_texts(values: pa.Array, decimal: str | None) -> arrays.Texts:
         moments = (pc.local_timestamp(values) if kind.tz else values).cast(pa.timestamp("ms"), safe=False)
         values = pc.replace_substring_regex(moments.cast(pa.string()), r"( 00:00:00)?\.000$", "")
     elif pa.types.is_duration(kind):
-        lengths = (None if each is None else f"{each.total_seconds():.15g} s" for each in values.to_pylist())
+        spans = values.cast(pa.duration("us"), safe=False).to_pylist()  # Python has no nanoseconds.
+        lengths = (None if each is None else f"{each.total_seconds():.15g} s" for each in spans)
         values = pa.array(lengths, pa.string())
     elif pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
         values = pa.array((None if each is None else str(each) for each in values.to_pylist()), pa.string())

@@ -6,6 +6,7 @@ import functools
 import math
 import operator
 import os
+import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,7 @@ from murmur_jax.runtime.compile_cache import use_compile_cache
 CPUS_PER_ACCELERATOR = 16
 _MAX_SHARE = 0.5  # Of a device's memory, for one model's weights.
 _MAX_LANES = 8
+_SPLIT_TURN = threading.Lock()
 LIMIT_VARIABLE = "MURMUR_MODEL_BYTES"
 _interceptors: list[Callable[..., PyTree]] = [operator.call]
 
@@ -58,6 +60,8 @@ class Replicas:
             placement = sharding.by_rules(params, sharding.make_mesh(0, self.devices))
         else:
             placement = sharding.everywhere(Mesh(self.devices, ("devices",)))
+        # Devices that talk to each other hang if two threads' programs reach them in different orders.
+        self.turn = _SPLIT_TURN if self.is_split else contextlib.nullcontext()
         self.params = jax.device_put(params, placement)
         self.leaves, self.structure = jax.tree.flatten(self.params)  # Doing so on every call would cost milliseconds.
 
@@ -68,13 +72,16 @@ class Replicas:
         return max(1, memory // 4 // (on_a_device * bytes_per_row))
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @functools.cache
 def lanes() -> int:
     """The calls that run at once. A CPU's cores do more on a call each than together on one of small products."""
     if jax.default_backend() != "cpu":
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores // jax.local_device_count(), _MAX_LANES))
+    return max(1, min(cores() // jax.local_device_count(), _MAX_LANES))
 
 
 @functools.cache
@@ -96,7 +103,7 @@ def intercepted(run: Callable[[Callable[..., PyTree], list[jax.Array], PyTree], 
 class Pmapped:
     """A pure `function(params, batch)`, run on every device.
 
-    A call's size follows from its rows' shape alone, so a row's result never depends on its company.
+    A call's size follows from its rows' shape alone, so a row's company cannot change how it is rounded.
     `rows_per_cpu` says how many rows of a shape it takes to fill a CPU. If the function spends nothing on padding,
     `spreads_past` is the number of rows for each CPU from which they are better dealt over several calls.
     """
@@ -173,5 +180,6 @@ class Pmapped:
         return jax.tree.map(dealt, *rows)
 
     def _run(self, batch: PyTree) -> PyTree:
-        result = _interceptors[-1](self.mapped, self._replicas.leaves, batch)
-        return jax.block_until_ready(result) if lanes() > 1 else result
+        with self._replicas.turn:
+            result = _interceptors[-1](self.mapped, self._replicas.leaves, batch)
+            return jax.block_until_ready(result) if lanes() > 1 or self._replicas.is_split else result

@@ -167,7 +167,9 @@ class LlamaWriter:
     def _read_prefix(self, task: str) -> Replicas:
         ids = self.tokenizer.encode(self._prompts.prefix(task)).ids
         tokens = pad_rows([ids], 1, -(-len(ids) // _PREFIX_STEP) * _PREFIX_STEP)[0]
-        _, prefix = jax.jit(Llama.read)(self.replicas.params, tokens, np.arange(len(tokens)) < len(ids))
+        with self.replicas.turn:
+            mask = np.arange(len(tokens)) < len(ids)
+            _, prefix = jax.block_until_ready(jax.jit(Llama.read)(self.replicas.params, tokens, mask))
         return Replicas((self.replicas.params, prefix, self._is_end), is_split=self.replicas.is_split)
 
     def _make_generator(self, task: str, limits: Limits) -> Pmapped:
@@ -187,9 +189,12 @@ class LlamaWriter:
                 model, prefix, prompt, lengths, each, is_end, max_length=most, pace=pace, chunk=_PROMPT_CHUNK
             )
 
-        return Pmapped(
-            generate, replicas, lambda row: fitted(len(row[0])).rows(self._beams), limits.spreads_past(self._beams)
-        )
+        def rows(row: tuple[np.ndarray, np.ndarray]) -> int:
+            if self._beams > 1:  # Every row then has a cache.
+                return min(limits.rows(self._beams), fitted(len(row[0])).slots)
+            return fitted(len(row[0])).rows(1)
+
+        return Pmapped(generate, replicas, rows, limits.spreads_past(self._beams))
 
     def submit(self, requests: Sequence[Write]) -> Callable[[], list[Proposal]]:
         waits = {}

@@ -19,7 +19,7 @@ REPEATS = 3  # At least. Short runs get more.
 _RACE_SECONDS = 25
 _WARMS_UP = 10  # Seconds. A longer first run stands for its peer when the fastest is chosen.
 Run = Callable[[], Any]  # Does the whole work, and returns its answers on the host.
-Peers = Iterable[tuple[str, Run | None]]  # Made one at a time, the float32 reference first. None is not installed.
+Peers = Iterable[tuple[str, Run | None]]  # Made one at a time, the float32 reference first. None cannot run here.
 
 
 class Contest(NamedTuple):
@@ -58,7 +58,7 @@ def race(
     fastest: tuple[float, str, Run] = (np.inf, "", ours)
     for name, run in peers:
         if run is None:
-            settings[name] = "not installed"
+            settings[name] = "not available"
             continue
         seconds, theirs = timed(run)
         agreement = contest.agreement(answers, theirs)

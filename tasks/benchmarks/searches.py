@@ -1,6 +1,6 @@
 """Whole descriptions, against the same search run one input at a time on transformers.
 
-The peer makes every model call, and is then steered by our answers, so that both do the same work.
+The peer makes the model calls, and is then steered by our answers, so that both searches take the same course.
 """
 
 import functools
@@ -15,28 +15,34 @@ from murmur_jax.models import hub
 from murmur_jax.report import describing, engines, narrating
 from murmur_jax.runtime.pmapped import intercepted, rows_factor
 from murmur_jax.scoring.cross_encoder import PairPacker
+from murmur_jax.scoring.requests import Request
 from murmur_jax.wording.requests import Entails, Write
 from murmur_jax.wording.writers import Limits
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, race, same_share, timed
 from tasks.benchmarks.scorers import random_head
+from tasks.examples import Example
 
+_SAMPLED = 12  # Of the inputs, for the peer.
 Work = Callable[[Sequence[Any]], object]  # The model calls for a search's requests.
 
 
 class _Steered(workloads.Recorder):
     def __init__(self, recorder: workloads.Recorder, work: Work) -> None:
         super().__init__(recorder)
-        self.answers, self._work = recorder.answers, work
+        self.answers, self._work, self._seen = recorder.answers, work, set[Any]()
 
     def submit(self, requests: Sequence[Any]) -> Callable[[], list[Any]]:
-        self._work(requests)
+        # A graph's search asks in batches. Like us, the peer answers nothing twice.
+        asked = (each for request in requests for each in ([request] if isinstance(request, Request) else request))
+        self._work(fresh := [each for each in dict.fromkeys(asked) if each not in self._seen])
+        self._seen.update(fresh)
         return lambda: [self.answers[request] for request in requests]
 
 
 def _race(
     unit: str,
-    read: Callable[[], list[Any]],
+    examples: Sequence[Example],
     describe: Callable[..., Any],
     service: Any,
     peers: Iterator[tuple[str, Work]],
@@ -46,16 +52,16 @@ def _race(
 
     def ours() -> list[str]:
         service.forget()
-        return [each.text for each in describe(read(), recorder)]
+        return [each.text for each in describe(map(Example.read, examples), recorder)]
 
     def theirs(work: Work) -> list[str]:
-        return [next(describe([each], _Steered(recorder, work))).text for each in read()[:sampled]]
+        steered = _Steered(recorder, work)
+        return [next(describe([each.read()], steered)).text for each in examples[:sampled]]
 
     def runs() -> Peers:
         yield from ((f"one at a time, {name}", functools.partial(theirs, work)) for name, work in peers)
 
-    count = len(read())
-    sampled = min(count, max(4, count // 4))
+    count, sampled = len(examples), min(len(examples), _SAMPLED)
     row = race(Contest(unit, count, lambda a, b: same_share(a[:sampled], b), 1, sampled), ours, runs())
     return row | {"device_busy": _busy_share(ours)}
 
@@ -92,7 +98,7 @@ def describe_tables(options: Options) -> Iterator[Row]:
             yield name, functools.partial(work, score)
 
     describe = functools.partial(describing.describe_tables, n=5)
-    yield _race("tables", lambda: [each.table() for each in examples], describe, service, peers())
+    yield _race("tables", examples, describe, service, peers())
 
 
 def describe_graphs(options: Options) -> Iterator[Row]:
@@ -102,8 +108,7 @@ def describe_graphs(options: Options) -> Iterator[Row]:
     def peers() -> Iterator[tuple[str, Work]]:
         from tasks.benchmarks.peers import decoders, scorers
 
-        def work(write: Any, judge: Any, batches: Sequence[Sequence[Any]]) -> None:
-            asked = dict.fromkeys(request for batch in batches for request in batch)
+        def work(write: Any, judge: Any, asked: Sequence[Any]) -> None:
             write([request for request in asked if isinstance(request, Write)])
             judge([request for request in asked if isinstance(request, Entails)])
 
@@ -113,4 +118,4 @@ def describe_graphs(options: Options) -> Iterator[Row]:
             yield f"transformers, {name}", functools.partial(work, *models)
 
     describe = functools.partial(narrating.describe_graphs, wording="tuned")
-    yield _race("graphs", lambda: [each.read() for each in examples], describe, service, peers())
+    yield _race("graphs", examples, describe, service, peers())

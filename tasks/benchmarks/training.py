@@ -10,7 +10,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from graph_models.model import Architecture
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.weights import lowered
 from murmur_jax.runtime.costs import count_flops
@@ -59,14 +58,14 @@ def _race(contest: Contest, job: Job, config: TrainConfig, steps: int, peers: Pe
 def train_saliency(options: Options) -> Iterator[Row]:
     """The shipped config. Beside it stands the peer on the paper's lighter objective, which has no rivals to rank."""
     spec = load_saliency(options.adapter).spec
-    folder, steps = hub.find_checkpoint(spec.base), 8
+    folder, steps, few = hub.find_checkpoint(spec.base), 8, min(8, 2 * rows_factor())
     sizes: dict[str, Any] = {"batch_size": 16 * rows_factor(), "max_paths": 128 * rows_factor(), "validation_paths": 1}
     config = saliency_training.SaliencyConfig(**_RUN, **sizes, model=spec, precision=chosen_precision())
 
     @functools.cache
     def their_batches(rivals: int) -> list[Any]:
         """A few paths a step, or the cross-encoder would not fit in memory."""
-        model, size = dataclasses.replace(spec, architecture="cross_encoder"), 2 if rivals else config.batch_size
+        model, size = dataclasses.replace(spec, architecture="cross_encoder"), few if rivals else 4 * few
         theirs = dataclasses.replace(config, model=model, rivals=rivals, batch_size=size, max_paths=2 * size)
         return _batches(saliency_training.saliency_job(theirs, workloads.load), theirs, 2)
 
@@ -79,10 +78,10 @@ def train_saliency(options: Options) -> Iterator[Row]:
 
         yield from saliency_trainers(folder, config.lora_rank, random_head(folder), their_batches(rivals))
 
-    contest = _contest("paths", steps * config.batch_size, first_loss, peer_amount=4)
+    contest = _contest("paths", steps * config.batch_size, first_loss, peer_amount=2 * few)
     row = _race(contest, saliency_training.saliency_job(config, workloads.load), config, steps, peers(config.rivals))
     lighter = min(timed(run)[0] for _, run in peers(0) for _ in range(2))
-    yield row | {"peer_without_rivals": rounded(2 * config.batch_size / lighter)}
+    yield row | {"peer_without_rivals": rounded(2 * 4 * few / lighter)}
 
 
 def train_t5(options: Options) -> Iterator[Row]:
@@ -107,14 +106,15 @@ def train_t5(options: Options) -> Iterator[Row]:
 
 
 def graph2seq(_: Options) -> Iterator[Row]:
-    encoders = {"gcn": Architecture("gcn"), "graphsage": Architecture("graphsage", "pool")}
-    yield worst({name: _graph2seq(architecture) for name, architecture in encoders.items()})
+    yield worst({"gcn": _graph2seq("gcn"), "graphsage": _graph2seq("graphsage", "pool")})
 
 
-def _graph2seq(architecture: Architecture) -> Row:
-    from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job  # Only this benchmark needs Jraph.
+def _graph2seq(*encoder: Any) -> Row:
+    """In float32, which for products this small is the faster on a CPU."""
+    from graph_models.model import Architecture  # Only this benchmark needs Jraph.
+    from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job
 
-    size = 64 * rows_factor()
+    architecture, size = Architecture(*encoder), 64 * rows_factor()
     config = Graph2SeqConfig(**_RUN, batch_size=size, data="webnlg:train", model=architecture, max_length=64)
     job = graph2seq_job(config, workloads.load)
     batches: Sequence[Any] = _batches(job, config, 24)

@@ -1,1 +1,1 @@
-"""The peers, each at its best settings. They import PyTorch, so they are loaded only once we have run."""
+"""The peers, each at several settings. They import PyTorch, so they are loaded only once we have run."""

@@ -1,7 +1,6 @@
 """What the peers in PyTorch share: our weights in transformers' models, each precision, and length-sorted batches."""
 
 import importlib.util
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,6 @@ from murmur_jax.models.weights import Weights
 from murmur_jax.runtime.shapes import pad_rows
 
 DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
-CORES = os.cpu_count() or 1
 ROWS_FACTOR = 1 if DEVICE == "cpu" else 32
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -47,8 +45,9 @@ class Checkpoint(NamedTuple):
             yield "int8", torch.ao.quantization.quantize_dynamic(self.load(), {torch.nn.Linear})
 
 
-def is_installed(*modules: str) -> bool:
-    return all(map(importlib.util.find_spec, modules))
+def runs_on_cpu(*modules: str) -> bool:
+    """Only PyTorch is raced on a GPU."""
+    return DEVICE == "cpu" and all(map(importlib.util.find_spec, modules))
 
 
 def padded(rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:

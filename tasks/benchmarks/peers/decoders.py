@@ -12,6 +12,7 @@ import torch
 
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.report.engines import Modules
+from murmur_jax.runtime.pmapped import cores
 from murmur_jax.wording.prompts import Prompts
 from murmur_jax.wording.requests import Write, tuned_source
 from murmur_jax.wording.writers import SHIPPED_ADAPTER, Limits, line_ends
@@ -62,7 +63,7 @@ def t5_writers(modules: Modules, limits: Limits) -> Iterator[tuple[str, Writer |
     def generate(translator: Any, rows: list[list[int]]) -> list[list[int]]:
         pieces = [[*map(tokenizer.id_to_token, row)] for row in rows]
         options = {"beam_size": 1, "use_vmap": True, "max_decoding_length": _most(rows, limits), "return_scores": True}
-        results = translator.translate_batch(pieces, max_batch_size=_BATCH * common.ROWS_FACTOR, **options)
+        results = translator.translate_batch(pieces, max_batch_size=_BATCH, **options)
         return [[tokenizer.token_to_id(piece) or 0 for piece in each.hypotheses[0]] for each in results]
 
     # It gets our shortlist too: the common tokens, and each of the source's own.
@@ -101,7 +102,7 @@ def prompted_writers(folder: Path, prompts: Prompts, limits: Limits) -> Iterator
     def in_ctranslate2(generator: Any, prefix: tuple[int, ...], rows: list[list[int]]) -> list[list[int]]:
         shared, *own = ([*map(tokenizer.id_to_token, row)] for row in (prefix, *rows))
         options = {"max_length": _most(rows, limits), "end_token": ends, "include_prompt_in_result": False}
-        size = _BATCH // 4 * common.ROWS_FACTOR  # A batch reads only its shortest prompt in one pass.
+        size = _BATCH // 4  # A batch reads only its shortest prompt in one pass.
         results = generator.generate_batch(own, static_prompt=shared, max_batch_size=size, **options)
         return [each.sequences_ids[0] for each in results]
 
@@ -112,7 +113,7 @@ def prompted_writers(folder: Path, prompts: Prompts, limits: Limits) -> Iterator
 
 
 def _in_ctranslate2(checkpoint: common.Checkpoint, kind: str, vocabulary_map: str = "") -> Iterator[tuple[str, Any]]:
-    if not common.is_installed("ctranslate2"):
+    if not common.runs_on_cpu("ctranslate2"):
         yield "CTranslate2", None
         return
     import ctranslate2
@@ -123,7 +124,6 @@ def _in_ctranslate2(checkpoint: common.Checkpoint, kind: str, vocabulary_map: st
         converter.convert(folder, force=True)
         if vocabulary_map:
             Path(folder, "vmap.txt").write_text(vocabulary_map, encoding="utf-8")
-        threads = {"inter_threads": common.CORES, "intra_threads": 1} if common.DEVICE == "cpu" else {}
-        for precision in ("float32" if common.DEVICE == "cpu" else "bfloat16", "int8"):
-            engine = getattr(ctranslate2, kind)(folder, common.DEVICE, compute_type=precision, **threads)
+        for precision in ("float32", "int8"):
+            engine = getattr(ctranslate2, kind)(folder, compute_type=precision, inter_threads=cores(), intra_threads=1)
             yield f"CTranslate2, {precision}", engine

@@ -57,9 +57,9 @@ def judges(modules: Modules, *, compiles: bool) -> Iterator[tuple[str, Scorer | 
     checkpoint = gate_checkpoint(modules)
     for setting, model in checkpoint.settings(compiles=compiles):
         yield f"transformers, {setting}", judge(checkpoint.folder, model)
-    if not common.is_installed("onnx", "onnxruntime"):
+    if not common.runs_on_cpu("onnx", "onnxruntime"):
         yield "ONNX Runtime", None
-    elif common.DEVICE == "cpu":
+    else:
         yield from ((f"ONNX Runtime, {name}", judge(checkpoint.folder, run)) for name, run in _in_onnx(checkpoint))
 
 
