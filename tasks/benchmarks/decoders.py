@@ -45,7 +45,7 @@ def _tokens(writer: Any, texts: Iterable[str]) -> int:
 
 
 def decode_t5(options: Options) -> Iterator[Row]:
-    requests, limits = _requests(options), _fitted(writers.Limits(), options)
+    requests, limits = workloads.sample(_requests(options), 256 * rows_factor()), _fitted(writers.Limits(), options)
     writer = writers.load_tuned(options.modules.wording_adapter, limits=limits)
 
     def peers() -> Any:
@@ -66,7 +66,7 @@ def decode_t5(options: Options) -> Iterator[Row]:
 
 
 def decode_prompted(options: Options) -> Iterator[Row]:
-    requests, prompts = workloads.sample(_requests(options), 48 * rows_factor()), Prompts(read_demonstrations())
+    requests, prompts = workloads.sample(_requests(options), 32 * rows_factor()), Prompts(read_demonstrations())
     folder = hub.find_checkpoint(options.prompted or writers.DEFAULT_PROMPTED_MODEL)
     limits = _fitted(writers.PROMPT_LIMITS, options)
     writer: Any = writers.load_prompted(str(folder), prompts, limits)

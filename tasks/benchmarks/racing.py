@@ -16,7 +16,7 @@ from murmur_jax.runtime.precision import chosen_precision
 from tasks.benchmarks import Row
 
 REPEATS = 3  # At least. Short runs get more.
-_RACE_SECONDS = 25
+_RACE_SECONDS = 20
 _WARMS_UP = 10  # Seconds. A longer first run stands for its peer when the fastest is chosen.
 Run = Callable[[], Any]  # Does the whole work, and returns its answers on the host.
 Peers = Iterable[tuple[str, Run | None]]  # Made one at a time, the float32 reference first. None cannot run here.
@@ -36,6 +36,18 @@ def timed(run: Run) -> tuple[float, Any]:
     return time.perf_counter() - start, answers
 
 
+def _first_run(run: Run) -> tuple[float, Any]:
+    """Its seconds as they would be with nothing in the compile cache."""
+    saved: list[float] = []
+
+    def note(event: str, duration_secs: float, **_: Any) -> None:
+        saved.append(duration_secs if event.endswith("compile_time_saved_sec") else 0)
+
+    jax.monitoring.register_event_duration_secs_listener(note)
+    seconds, answers = timed(run)
+    return seconds + sum(saved), answers
+
+
 def rounded(number: float) -> float:
     return float(f"{number:.3g}")
 
@@ -52,7 +64,7 @@ def race(
     contest: Contest, ours: Run, peers: Peers, flops: Callable[[Any], float] | None = None, precision: str = ""
 ) -> Row:
     """`flops` counts the products that our answers needed, which are told against the device's matrix rate."""
-    first, answers = timed(ours)
+    first, answers = _first_run(ours)
     peak, peer_amount = gigabytes(resource.getrusage(resource.RUSAGE_SELF)), contest.peer_amount or contest.amount
     settings: dict[str, Any] = {}
     fastest: tuple[float, str, Run] = (np.inf, "", ours)

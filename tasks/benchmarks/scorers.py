@@ -21,6 +21,7 @@ from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairBatch, PairPacker, cross_saliency
 from murmur_jax.scoring.judge import Judge
 from murmur_jax.scoring.requests import Request
+from murmur_jax.scoring.service import SaliencyService
 from murmur_jax.search.table_view import Viewer
 from murmur_jax.wording import gate
 from murmur_jax.wording.requests import Entails
@@ -53,7 +54,10 @@ def _sampled_pairs(requests: Sequence[Request], folder: Path, count: int) -> lis
 def saliency(options: Options) -> Iterator[Row]:
     """The peer, which is not charged for tokenising, must agree with our own cross-encoder."""
     tables = workloads.tables(options)
-    requests, service = workloads.saliency_requests(tables, options), engines.saliency_service(options.adapter, None)
+    requests, service = (
+        workloads.saliency_requests(tables, options),
+        SaliencyService(scoring.load_saliency(options.adapter)),
+    )
     folder = hub.find_checkpoint(service.spec.base)
     pairs = _sampled_pairs(requests, folder, _SAMPLED_CANDIDATES * rows_factor())
 

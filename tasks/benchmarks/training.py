@@ -12,6 +12,7 @@ import numpy as np
 
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.weights import lowered
+from murmur_jax.runtime.compile_cache import use_compile_cache
 from murmur_jax.runtime.costs import count_flops
 from murmur_jax.runtime.pmapped import rows_factor
 from murmur_jax.runtime.precision import chosen_precision
@@ -39,6 +40,7 @@ def _contest(unit: str, count: int, first_loss: Callable[[], Any], peer_amount: 
 
 def _race(contest: Contest, job: Job, config: TrainConfig, steps: int, peers: Peers) -> Row:
     step = jax.jit(functools.partial(train_step, job, config), donate_argnums=0, compiler_options=compiler_options())
+    use_compile_cache()
     state = fresh_state(config, jax.tree.map(jnp.copy, job.adapter))
     frozen = jax.device_put(lowered(job.frozen, config.precision))
 

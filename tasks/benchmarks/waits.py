@@ -25,14 +25,16 @@ _IMPORT = "import jax, flax.nnx"
 class _Case(NamedTuple):
     name: str
     files: Sequence[Path]
-    is_small: bool = True  # Then it is timed several times.
+    is_small: bool = (
+        True  # Then it is timed several times, the first with nothing compiled. Others use the usual cache.
+    )
     form: str = "text"
 
 
-def _run(arguments: Sequence[object], cache: Path) -> tuple[float, float]:
+def _run(arguments: Sequence[object], cache: Path | None) -> tuple[float, float]:
     """The seconds and the peak memory of a Python process."""
-    environment = {**os.environ, "JAX_COMPILATION_CACHE_DIR": str(cache)}
-    environment["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
+    own_cache = {"JAX_COMPILATION_CACHE_DIR": str(cache), "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.1"}
+    environment = {**os.environ, **(own_cache if cache else {})}
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, env=environment)
     seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
     if code := os.waitstatus_to_exitcode(status):
@@ -67,7 +69,8 @@ def write_cases(options: Options, folder: Path) -> list[_Case]:
 def _through_command(case: _Case, models: dict[str, str], folder: Path) -> Row:
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in models.items()]
     command = ["-m", "murmur_jax", "describe", *case.files, "--format", case.form, *flags]
-    first, _ = _run(command, cache := folder / case.name)
+    cache = folder / case.name if case.is_small else None
+    first = rounded(_run(command, cache)[0]) if cache else None
     runs = [(_run(command, cache), _run(["-c", _IMPORT], cache)[0]) for _ in range(REPEATS if case.is_small else 1)]
     ours, peer = statistics.median(run[0][0] for run in runs), statistics.median(run[1] for run in runs)
     return {
@@ -77,7 +80,7 @@ def _through_command(case: _Case, models: dict[str, str], folder: Path) -> Row:
         "peer": rounded(peer),
         "peer_name": _IMPORT,
         "ratio": rounded(peer / ours),
-        "first_run": rounded(first),
+        "first_run": first,
         "peak_gigabytes": max(run[0][1] for run in runs),
     }
 
