@@ -1,7 +1,9 @@
 """How long users wait, through the command and in a warm Python process. The yardstick is importing JAX and Flax."""
 
+import contextlib
 import csv
 import functools
+import itertools
 import os
 import random
 import statistics
@@ -13,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import murmur_jax
-from murmur_jax.errors import ModelError
+from murmur_jax.errors import ModelError, ReadError
 from murmur_jax.report import engines
 from tasks.benchmarks import Options, Row, in_own_process, workloads
 from tasks.benchmarks.racing import REPEATS, gigabytes, rounded, timed
@@ -49,10 +51,18 @@ def _saved(example: Example, file: Path) -> Path:
     return file
 
 
+def _is_readable(file: Path) -> bool:
+    """A few of LogicNLG's headers hold numbers, and need an option."""
+    with contextlib.suppress(ReadError):
+        return bool(murmur_jax.read_all(file))
+    return False
+
+
 def write_cases(options: Options, folder: Path) -> list[_Case]:
     rng, count = random.Random(0), options.limit * 1000 // 64
     real = [*workloads.load("logicnlg", options.split), *workloads.load("logicnlg", "validation")]
-    corpus = [_saved(each, folder / f"{at}.csv") for at, each in enumerate(real[:count])]
+    files = (_saved(each, folder / f"{at}.csv") for at, each in enumerate(real))
+    corpus = list(itertools.islice(filter(_is_readable, files), count))
     table = _saved(workloads.made_up_table(rng, 1000 * count), folder / "large.csv")
     graph = _saved(workloads.made_up_graph(rng, 3 * count // 10), folder / "large.txt")
     return [
