@@ -1,5 +1,7 @@
+import gc
 import json
 import random
+import weakref
 
 import pytest
 from conftest import EXAMPLES, random_rows, random_table, run_python, table_of
@@ -142,3 +144,21 @@ def test_a_value_is_not_counted_when_another_cell_could_mean_it_too(value, varia
 def test_a_table_of_one_row_is_read_out(tiny_adapter):
     description = murmur_jax.describe(table_of("Bridge,Span,Material\nTollgate,412,Steel"), adapter=tiny_adapter)
     assert str(description) == "Tollgate had a span of 412.\nThe material was Steel for Tollgate."
+
+
+def test_a_corpus_of_large_tables_holds_few_at_once(tiny_adapter, monkeypatch):
+    monkeypatch.setattr("murmur_jax.report.describing._LARGE_TABLE", 0)
+    alive, counts = weakref.WeakSet(), []
+
+    def tables():
+        for seed in range(16):
+            alive.add((table := random_table(seed)).columns[0])
+            counts.append(len(alive))
+            yield table
+
+    gc.disable()  # Nothing may wait for the collector of cycles, which the command seldom runs.
+    try:
+        assert sum(1 for _ in murmur_jax.describe_each(tables(), adapter=tiny_adapter)) == 16
+    finally:
+        gc.enable()
+    assert max(counts) <= 8

@@ -81,7 +81,7 @@ class State:
         """The states that lead here, in execution order and without the start."""
         return (*self.parent.steps(), self) if self.parent else ()
 
-    @functools.cached_property
+    @property  # Not cached, since the list may hold this state, and the cycle would keep the table alive.
     def filters(self) -> list["State"]:
         return [step for step in self.steps() if step.type is Type.ROWS]
 

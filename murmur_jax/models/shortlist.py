@@ -1,6 +1,6 @@
 """An output layer over a few tokens: common words, and those of each row's own source.
 
-Wording mostly copies, so this loses nothing, spares a third of a small decoder's work, and leaves the
+Wording mostly copies, so this loses little, spares a third of a small decoder's work, and leaves the
 model few names to invent.
 """
 

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from murmur_jax.wording.service import WordingService
 
 _ROOM_FOR_OVERVIEW = 3  # statements
+_LARGE_TABLE = 100_000  # cells. Such tables gain nothing by sharing calls, and many at once would fill the memory.
 _MAX_SOURCES = 12  # runs of cells in one column
 _SAME = {"eq": "is {}", "not_eq": "is not {}", "contains": "includes {}"}
 _HOW_MUCH = _SAME | {
@@ -79,7 +80,9 @@ def describe_tables(
         )
         return Description(whole.source, whole.title, tuple(statements), whole.notes, subject=whole)
 
-    return run_searches(map(describe, tables), service.submit, group_size=service.group_size)
+    runs = itertools.groupby(tables, key=lambda table: len(table) * len(table.columns) > _LARGE_TABLE)
+    for is_large, run in runs:
+        yield from run_searches(map(describe, run), service.submit, 1 if is_large else service.group_size)
 
 
 def _find_focus(name: str, table: Table) -> Focus:

@@ -28,7 +28,7 @@ class Viewer:
         self._positions = {column: at for at, column in enumerate(scope.columns)} if style == "summary" else {}
         parts = map(_summarise, scope.columns) if style == "summary" else _linearise(scope)
         self.table = TableView(scope.table.title or "", tuple(parts))
-        self._column_traits = functools.cache(self._describe_column)
+        self._column_traits = functools.cache(functools.partial(self._describe_column, scope))
 
     def step(self, state: State) -> Step:
         column, before = state.column, state.before
@@ -47,8 +47,8 @@ class Viewer:
         position = self._positions.get(column, -1) if column else -1
         return Step(state.module, position, _label(column) if column else "", state.argument, result, tuple(traits))
 
-    def _describe_column(self, column: Column) -> tuple[str, ...]:
-        scope = self._scope
+    @staticmethod  # A cycle through `self` would keep the table alive until Python next looks for one.
+    def _describe_column(scope: Scope, column: Column) -> tuple[str, ...]:
         role = scope.roles[column]
         peers = [other for other in scope.columns if scope.roles[other] is role]
         place = (
