@@ -68,7 +68,7 @@ def answers():
     writer = load_prompted(str(TINY_LLAMA), Prompts(()), limits)
     requests = [request for pair in INNS for request in (Write("triple", (" | ".join(pair),)), Entails(*pair))]
     (found,) = WordingService(writer, lambda: load_entailment(TINY_DEBERTA)).submit([requests])()
-    largest = max(jax.tree.leaves(writer._replicas.params), key=np.size)
+    largest = max(jax.tree.leaves(writer.replicas.params), key=np.size)
     return {
         "texts": [each.text for each in found[::2]],
         "scores": [each.fluency for each in found[::2]] + found[1::2],
