@@ -18,6 +18,7 @@ from tqdm import tqdm
 from murmur_jax.errors import ConfigError, ReadError
 from murmur_jax.files import write_whole
 from murmur_jax.runtime.hosts import Host
+from murmur_jax.runtime.pmapped import cores
 from tasks import systems, workers
 from tasks.corpus import Chunk, Corpus
 from tasks.systems.base import Brief, Input, Services, System
@@ -82,9 +83,8 @@ def _require_own(out: Path, manifest: dict[str, Any]) -> None:
 
 def _default_workers() -> int:
     """Half of this process's cores. The rest are left to the models, or to feeding the devices."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     share = (os.cpu_count() or 1) // int(os.environ.get("SLURM_NTASKS_PER_NODE") or 1)
-    return min(min(cores, share) // 2, _MAX_WORKERS)
+    return min(min(cores(), share) // 2, _MAX_WORKERS)
 
 
 def generate(

@@ -22,17 +22,17 @@ class SaliencyService:
     def __init__(self, scorer: Saliency) -> None:
         self.spec, self.packer = scorer.spec, scorer.packer
         self.replicas = Replicas(for_inference(scorer.params))
-        self.group_size = max(
-            _LEAST_GROUP, _CALLS_PER_GROUP * self.replicas.capacity
-        )  # Requests that are best submitted together.
+        # Requests that are best submitted together.
+        self.group_size = max(_LEAST_GROUP, _CALLS_PER_GROUP * self.replicas.capacity)
         self.tables: collections.OrderedDict[bytes, EncodedTable] = collections.OrderedDict()
         self._shares_tables = scorer.spec.architecture == "table_once"
         self.encoder = Pmapped(encode_table, self.replicas, lambda tokens: self._rows_for(len(tokens)))
-        self.scorer = Pmapped(scorer.function, self.replicas)
         if self._shares_tables:
             self.scorer = Pmapped(
                 score_steps, self.replicas, lambda row: self._rows_for(sum(len(s.anchor) for s in row[1:]))
             )
+        else:
+            self.scorer = Pmapped(scorer.function, self.replicas)
 
     def _rows_for(self, tokens: int) -> int:
         return max(1, _TOKENS_PER_CPU // (tokens * self.replicas.factor))

@@ -20,7 +20,7 @@ from murmur_jax.scoring.table_once import StepHead
 from tasks.benchmarks import Options, workloads
 
 _SPECIAL = ["<pad>", "</s>", "<unk>", "<s>"]
-_VOCABULARY = 2000  # Words then split about as often as they do in a real vocabulary.
+_VOCABULARY = 2000  # Small, or each word of so few texts would be one token.
 # The class, its config, and how a tokenizer wraps one text and two.
 SHAPES: dict[str, tuple[str, dict[str, Any], tuple[str, str]]] = {
     "bert": ("BertModel", {}, ("<s> $A </s>", "<s> $A </s> $B </s>")),
