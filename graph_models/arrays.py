@@ -12,9 +12,9 @@ from jaxtyping import Array, Int
 
 from graph_models.graphs import Role, TextGraph
 from graph_models.vocabulary import END, UNKNOWN, Vocabulary, join_words, words
+from murmur_jax.english.mentions import find_all_names
 from murmur_jax.errors import ReadError
 from murmur_jax.runtime.shapes import pad_rows
-from murmur_jax.wording.mentions import find_all_names
 
 NODE_BUCKETS = (8, 16, 24, 32, 64, 96, 128, 160)  # Each has room for twice as many edges, and half as many labels.
 _WORDS_PER_TEXT = 4

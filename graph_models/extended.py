@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int
 
-from graph_models.cleaning import clean
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.roles import TIMELINES
 from murmur_jax.data.table import Table
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, call
+from murmur_jax.meaning.roles import TIMELINES
+from murmur_jax.tables.results.cleaning import clean
 
 
 def subject_columns(table: Table) -> list[Column]:

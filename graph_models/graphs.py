@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graph_models.cleaning import clean, clean_table
 from graph_models.extended import reason, subject_columns, subject_of
-from graph_models.paragraph import chosen_standings, margin
 from graph_models.vocabulary import words
 from murmur_jax.data.column import MISSING
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
-from murmur_jax.wording.mentions import short_form
+from murmur_jax.english.mentions import short_form
+from murmur_jax.tables.results.cleaning import clean, clean_table
+from murmur_jax.tables.results.paragraph import chosen_standings, margin
 
 # Of a larger table these are kept, but minima, maxima and ordinals are those of the whole.
 MAX_CAPTION, MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 32, 12, 40, 8

@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from murmur_jax.api import check, check_report, describe, describe_each, describe_many, read, read_all
     from murmur_jax.data.graph import Graph
     from murmur_jax.data.table import Table
-    from murmur_jax.report.description import Description, GraphStatement, Statement
+    from murmur_jax.render.description import Description
+    from murmur_jax.render.report import GraphStatement, Statement
 
 # Loaded on first use, so that the scorers import without the readers, and the readers without JAX.
 _HOMES = {
     **dict.fromkeys(["check", "check_report", "describe", "describe_each", "describe_many", "read", "read_all"], "api"),
-    **dict.fromkeys(["Description", "GraphStatement", "Statement"], "report.description"),
+    **dict.fromkeys(["GraphStatement", "Statement"], "render.report"),
+    "Description": "render.description",
     "Graph": "data.graph",
     "Table": "data.table",
 }

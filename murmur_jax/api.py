@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from murmur_jax import engines, narrating
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.graph import Graph, TripleLimit
 from murmur_jax.data.options import OPTION_NAMES
-from murmur_jax.data.readers import read, read_all
 from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError, PathError, ReadError
 from murmur_jax.logic.executor import execute
 from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import parse
 from murmur_jax.logic.values import Value
-from murmur_jax.report import engines, narrating
-from murmur_jax.report.description import Description
-from murmur_jax.report.rechecking import Recheck, read_reports, recheck
+from murmur_jax.readers.registry import read, read_all
+from murmur_jax.render.description import Description
+from murmur_jax.render.rechecking import Recheck, read_reports, recheck
 
 Folder = str | os.PathLike[str]
 Plain = Decimal | str
@@ -139,14 +139,14 @@ def describe_each(
         return narrating.describe_graphs(graphs, engines.wording_service(modules), modules.wording)
 
     def describe_tables(tables: Iterator[Any]) -> Iterator[Description]:
-        from murmur_jax.report import describing
+        from murmur_jax import pipeline
 
         service = engines.saliency_service(engines.located(adapter), engines.located(base_model))
         search: dict[str, Any] = {"beam_size": beam_size, "num_paths": num_paths, "where": where, "focus": focus}
-        exact = describing.describe_tables(tables, service, n, **search)
+        exact = pipeline.describe_tables(tables, service, n, **search)
         if wording in (None, "exact"):
             return exact
-        return describing.reword_tables(exact, engines.wording_service(modules), modules.wording)
+        return pipeline.reword_tables(exact, engines.wording_service(modules), modules.wording)
 
     # A group's first input is read before its models load, so bad input fails without those seconds.
     inputs = (each for source in sources for each in read_all(source, **reading, limit=_limit(wording)))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from murmur_jax.data.options import GRAPH_FORMATS, TABLE_FORMATS
-from murmur_jax.report.engines import WORDINGS
+from murmur_jax.engines import WORDINGS
 
 
 class _Parser(argparse.ArgumentParser):

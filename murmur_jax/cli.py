@@ -15,7 +15,7 @@ from murmur_jax.errors import ConfigError, exit_on_error
 from murmur_jax.runtime.memory import tune_process
 
 if TYPE_CHECKING:
-    from murmur_jax.report.description import Description
+    from murmur_jax.render.description import Description
 
 
 def _options(args: argparse.Namespace, *others: str) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def _options(args: argparse.Namespace, *others: str) -> dict[str, Any]:
 def _describe(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from murmur_jax.wording.figures import printable
+    from murmur_jax.english import printable
 
     if args.output:
         if not args.output.parent.is_dir() or args.output.is_dir():
@@ -52,7 +52,7 @@ def _describe(args: argparse.Namespace) -> int:
 
 def _formatted(descriptions: Iterator["Description"], form: str) -> Iterator[str]:
     if form == "html":
-        from murmur_jax.report.page import to_html
+        from murmur_jax.render.page import to_html
 
         yield to_html(descriptions)
     for index, description in enumerate(descriptions):
@@ -64,7 +64,7 @@ def _formatted(descriptions: Iterator["Description"], form: str) -> Iterator[str
 
 def _check(args: argparse.Namespace) -> int:
     from murmur_jax.api import table_for
-    from murmur_jax.wording.figures import printable
+    from murmur_jax.english import printable
 
     def show(*cells: object) -> None:
         print("\t".join(printable(f"{c:f}" if isinstance(c, Decimal) else " ".join(str(c).split())) for c in cells))
@@ -92,7 +92,7 @@ def _check(args: argparse.Namespace) -> int:
 
 
 def _inspect(args: argparse.Namespace) -> int:
-    from murmur_jax.report.inspection import inspection
+    from murmur_jax.render.inspection import inspection
 
     print(*map(inspection, murmur_jax.read_all(args.file, **_options(args, "file"))), sep="\n\n")
     return 0

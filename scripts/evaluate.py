@@ -7,12 +7,14 @@ from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime.memory import tune_process
-from tasks import catalogue, evaluation, systems
+from tasks import systems
+from tasks.datasets import catalogue
+from tasks.evaluation import running
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add, tasks = parser.add_argument, ", ".join(dict.fromkeys([*catalogue.TASKS, *evaluation.DIAGNOSTICS]))
+    add, tasks = parser.add_argument, ", ".join(dict.fromkeys([*catalogue.TASKS, *running.DIAGNOSTICS]))
     add("task", help=f"{tasks}; or the TOML file of your own task, or of a sweep")
     add("--system", default="murmur", help=f"{', '.join(systems.names())}; a TOML file; or a folder of trained weights")
     add("--split", help="train, validation (the default) or test")
@@ -26,14 +28,14 @@ def main() -> None:
     args = parser.parse_args()
     tune_process()
     with exit_on_error("evaluate"):
-        if sweep := evaluation.read_sweep(args.task):
+        if sweep := running.read_sweep(args.task):
             if args.predictions or args.against or args.shuffle_inputs or args.system != "murmur":
                 parser.error("a sweep names its own systems, and compares them with nothing else")
             sweep = dataclasses.replace(sweep, split=args.split or sweep.split, limit=args.limit or sweep.limit)
-            for result in evaluation.run_sweep(sweep, args.set, args.out, args.metrics):
+            for result in running.run_sweep(sweep, args.set, args.out, args.metrics):
                 print(json.dumps(result), flush=True)
             return
-        result = evaluation.evaluate(
+        result = running.evaluate(
             *(args.task, args.system, args.split or "valid", args.limit, args.set, args.out),
             made_elsewhere=args.predictions,
             against=args.against,

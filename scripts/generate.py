@@ -27,7 +27,8 @@ def main() -> None:
     tune_process()
     with exit_on_error("generate"):
         host = hosts.join(args, in_step=False)
-        from tasks import generation, systems  # Nothing may touch a device before the hosts have met.
+        from tasks import systems  # Nothing may touch a device before the hosts have met.
+        from tasks.corpus import generation
 
         system, brief = systems.load_system(args.system, args.set), generation.Brief(args.n, args.style)
         sizes = {"chunk_size": args.chunk, "worker_count": args.workers}

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from murmur_jax.errors import exit_on_error
-from tasks.projection import Pod, project
+from tasks.benchmarks.projection import Pod, project
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ def main() -> None:
     tune_process()
     with exit_on_error("train"):
         hosts.join(args, in_step=True)
-        from tasks.training import run_training  # Nothing may touch a device before the hosts have met.
+        from tasks.jobs.running import run_training  # Nothing may touch a device before the hosts have met.
 
         run_training(args.config, args.workdir, args.set)
 

@@ -15,8 +15,8 @@ import tensorflow as tf
 import tensorflow_datasets as tfds
 
 from murmur_jax.errors import ReadError
-from tasks import sources
-from tasks.examples import Example
+from tasks.datasets import sources
+from tasks.datasets.examples import Example
 
 _TEXTS = ("id", "title", "path", "text", "group", "description")
 _LISTS = ("references", "header", "triples", "rows")  # The last two are flat, row after row.

@@ -10,10 +10,11 @@ import huggingface_hub
 import seqio
 import tensorflow as tf
 
-from tasks import builders, catalogue
-from tasks.examples import Example
-from tasks.linear import SEPARATOR
-from tasks.outputs import Output
+from tasks import builders
+from tasks.datasets import catalogue
+from tasks.datasets.examples import Example
+from tasks.datasets.linear import SEPARATOR
+from tasks.datasets.outputs import Output
 
 
 class _T5Vocabulary(seqio.SentencePieceVocabulary):
@@ -62,7 +63,7 @@ def register(
         return builders.to_dataset(spec.read(split), split) if spec.read else builders.BUILDERS[spec.name]().load(split)
 
     def scores(targets: Sequence[Example], predictions: Sequence[Output]) -> dict[str, float]:
-        from tasks import scoring  # It loads several libraries, which only scoring needs.
+        from tasks.metrics import scoring  # It loads several libraries, which only scoring needs.
 
         return {
             key: value for key, value in scoring.score(spec, targets, predictions).items() if isinstance(value, float)

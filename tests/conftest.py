@@ -58,7 +58,7 @@ def random_table(seed):
 def start_python(*args, devices=1, **env):
     """A fresh process, since JAX fixes its devices when it starts."""
     flags = {"XLA_FLAGS": f"--xla_force_host_platform_device_count={devices}", "JAX_PLATFORMS": "cpu"}
-    search_path = os.pathsep.join(filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")]))
+    search_path = os.pathsep.join(filter(None, [str(ROOT), str(ROOT / "tests"), os.environ.get("PYTHONPATH")]))
     environment = {**os.environ, **flags, "PYTHONPATH": search_path, **env}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, *map(str, args)], **pipes, cwd=ROOT, env=environment)

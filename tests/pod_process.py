@@ -19,7 +19,7 @@ COMMON = {"task": "", "steps": 6, "checkpoint_every": 3, "batch_size": 8, "learn
 
 
 def t5(**changes):
-    from tasks import text_training
+    from tasks.jobs import text_training
 
     sizes = {"shortlist": 40, "source_length": 24, "target_length": 24}
     config = text_training.TextConfig(
@@ -32,8 +32,8 @@ def t5(**changes):
 def graph2seq(**changes):
     """With dropout and drawn neighbours, so that random numbers must not depend on the devices either."""
     from graph_models.model import Architecture
-    from tasks import graph2seq_training
-    from tasks.examples import Example
+    from tasks.datasets.examples import Example
+    from tasks.jobs import graph2seq_training
 
     examples = [
         Example("", (f"{a} is in {b}.",), ((a, "town", b), (a, "owner", "Ann"))) for a, _ in INNS for _, b in INNS
@@ -58,11 +58,11 @@ def noisy(**changes):
 
 
 def answers():
+    from murmur_jax.rewording.prompts import Prompts
+    from murmur_jax.rewording.requests import Entails, Write
+    from murmur_jax.rewording.service import WordingService
+    from murmur_jax.rewording.writers import Limits, load_prompted
     from murmur_jax.scoring import load_entailment
-    from murmur_jax.wording.prompts import Prompts
-    from murmur_jax.wording.requests import Entails, Write
-    from murmur_jax.wording.service import WordingService
-    from murmur_jax.wording.writers import Limits, load_prompted
 
     limits = Limits((32,), 0, 8, 2, keeps_unfinished=True)
     writer = load_prompted(str(TINY_LLAMA), Prompts(()), limits)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from murmur_jax.data import arrays, cells
 from murmur_jax.data.cells import Kind
-from murmur_jax.data.headers import Header, parse_header
+from murmur_jax.meaning.headers import Header, parse_header
 
 MISSING = -1
 _MAX_DIGITS = 76  # Of a sum's terms, from the first digit of the largest to the last of the smallest.

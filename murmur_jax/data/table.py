@@ -16,10 +16,10 @@ from murmur_jax.data.column import Column
 from murmur_jax.data.kinds import build_column
 from murmur_jax.data.options import DecimalMark, ReadOptions
 from murmur_jax.data.origin import Origin
-from murmur_jax.data.profile import Profile, profile
-from murmur_jax.data.roles import Role, role_named
 from murmur_jax.data.summary_rows import find_summary_rows
 from murmur_jax.errors import PathError, ReadError, did_you_mean
+from murmur_jax.meaning.profile import Profile, profile
+from murmur_jax.meaning.roles import Role, role_named
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000

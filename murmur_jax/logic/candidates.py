@@ -15,12 +15,12 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.roles import MEASURES, TIMELINES, Role
 from murmur_jax.logic import operations
 from murmur_jax.logic.parts import is_composite
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Type
+from murmur_jax.meaning.roles import MEASURES, TIMELINES, Role
 
 Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows the state's own path.
 

@@ -10,12 +10,12 @@ import numpy as np
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.roles import Role
 from murmur_jax.logic import operations, values
 from murmur_jax.logic.executor import execute, select_rows
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin, passing_rows, ranked_rows, ranked_value
 from murmur_jax.logic.values import Rows, Type, Value
+from murmur_jax.meaning.roles import Role
 
 MAX_NAMED_TIES = 4
 

@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 from murmur_jax.data.table import Table
 from murmur_jax.errors import PathError, did_you_mean
 from murmur_jax.logic.modules import MODULES, Module
+from murmur_jax.logic.series import Result
 from murmur_jax.logic.syntax import ALL_ROWS, Node
-from murmur_jax.logic.values import Result, Rows, Type
+from murmur_jax.logic.values import Rows, Type
 
 Memo: TypeAlias = dict[Node, Result]
 

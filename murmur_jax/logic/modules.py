@@ -6,11 +6,12 @@ import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from murmur_jax.data.roles import MEASURES, Role
 from murmur_jax.logic import candidates, operations, series, statistics
 from murmur_jax.logic.candidates import ORDERED, Arguments
+from murmur_jax.logic.series import Result
 from murmur_jax.logic.state import State
-from murmur_jax.logic.values import Result, Type
+from murmur_jax.logic.values import Type
+from murmur_jax.meaning.roles import MEASURES, Role
 
 ROWS, ROW, VALUE, BOOL, COLUMN, ORDINAL = Type.ROWS, Type.ROW, Type.VALUE, Type.BOOL, Type.COLUMN, Type.ORDINAL
 SERIES = Type.SERIES

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,9 @@ class Series:
         for at in np.flatnonzero(np.isclose(self.rough, float(number), _NEAR, _NEAR)):
             signs[at] = self.exact(self.levels[at]).compare(number)
         return signs
+
+
+Result: TypeAlias = Rows | Value | Series | bool | None  # What a path gives.
 
 
 def _grouped(rows: Rows, by: Column, measure: Column) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from murmur_jax.data.column import Column
-from murmur_jax.data.roles import Role
 from murmur_jax.data.table import Table
 from murmur_jax.logic.parts import find_parts, is_distinct
+from murmur_jax.logic.series import Result
 from murmur_jax.logic.syntax import ALL_ROWS, Node
-from murmur_jax.logic.values import Result, Rows, Type
+from murmur_jax.logic.values import Rows, Type
+from murmur_jax.meaning.roles import Role
 
 MAX_SEARCHED_COLUMNS = 24
 

@@ -4,7 +4,7 @@ import dataclasses
 import enum
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,6 @@ from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, read_literal
 from murmur_jax.errors import PathError
-
-if TYPE_CHECKING:
-    from murmur_jax.logic.series import Series
 
 
 class Type(enum.Enum):
@@ -56,7 +53,6 @@ class Value:
 
 Rows: TypeAlias = NDArray[np.intp]  # Row numbers, ascending.
 Operand: TypeAlias = Value | str | None  # A computed value, a literal, or no value.
-Result: TypeAlias = "Rows | Value | Series | bool | None"
 
 
 def pair(left: Operand, right: Operand) -> tuple[Value, Value] | None:

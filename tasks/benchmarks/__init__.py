@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from murmur_jax.engines import Modules
 from murmur_jax.errors import ConfigError, did_you_mean
-from murmur_jax.report.engines import Modules
 from murmur_jax.runtime.memory import tune_process
 
 Row = dict[str, Any]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from murmur_jax.models import hub
+from murmur_jax.rewording import writers
+from murmur_jax.rewording.prompts import Prompts, read_demonstrations
+from murmur_jax.rewording.requests import Write, tuned_source
 from murmur_jax.runtime.pmapped import rows_factor
-from murmur_jax.wording import writers
-from murmur_jax.wording.prompts import Prompts, read_demonstrations
-from murmur_jax.wording.requests import Write, tuned_source
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, flops_per_token, race, same_share
 

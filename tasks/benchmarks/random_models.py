@@ -11,10 +11,10 @@ import torch
 import transformers
 from flax import nnx
 
+from murmur_jax.engines import Modules
 from murmur_jax.models import adapters
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, weights_of
-from murmur_jax.report.engines import Modules
 from murmur_jax.scoring.loading import SaliencySpec
 from murmur_jax.scoring.table_once import StepHead
 from tasks.benchmarks import Options, workloads

@@ -9,23 +9,22 @@ import jax
 import numpy as np
 from flax import nnx
 
-from murmur_jax import scoring
+from murmur_jax import engines, scoring
 from murmur_jax.data.table import Table
 from murmur_jax.logic.state import State
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, with_weights
-from murmur_jax.report import engines
+from murmur_jax.rewording import gate
+from murmur_jax.rewording.requests import Entails
+from murmur_jax.rewording.writers import DEFAULT_PROMPTED_MODEL, SHIPPED_ADAPTER
 from murmur_jax.runtime.pmapped import rows_factor
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairBatch, PairPacker, cross_saliency
 from murmur_jax.scoring.judge import Judge
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.service import SaliencyService
-from murmur_jax.search.table_view import Viewer
-from murmur_jax.wording import gate
-from murmur_jax.wording.requests import Entails
-from murmur_jax.wording.writers import DEFAULT_PROMPTED_MODEL, SHIPPED_ADAPTER
+from murmur_jax.tables.view import Viewer
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, flops_per_token, race, rounded, same_share, timed, worst
 

@@ -11,17 +11,17 @@ from typing import Any
 import jax
 import numpy as np
 
+from murmur_jax import engines, narrating, pipeline
 from murmur_jax.models import hub
-from murmur_jax.report import describing, engines, narrating
+from murmur_jax.rewording.requests import Entails, Write
+from murmur_jax.rewording.writers import Limits
 from murmur_jax.runtime.pmapped import intercepted, rows_factor
 from murmur_jax.scoring.cross_encoder import PairPacker
 from murmur_jax.scoring.requests import Request
-from murmur_jax.wording.requests import Entails, Write
-from murmur_jax.wording.writers import Limits
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, race, same_share, timed
 from tasks.benchmarks.scorers import random_head
-from tasks.examples import Example
+from tasks.datasets.examples import Example
 
 _SAMPLED = 12  # Of the inputs, for the peer.
 Work = Callable[[Sequence[Any]], object]  # The model calls for a search's requests.
@@ -97,7 +97,7 @@ def describe_tables(options: Options) -> Iterator[Row]:
         for name, score in cross_encoders(folder, random_head(folder), compiles=False):
             yield name, functools.partial(work, score)
 
-    describe = functools.partial(describing.describe_tables, n=5)
+    describe = functools.partial(pipeline.describe_tables, n=5)
     yield _race("tables", examples, describe, service, peers())
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.weights import lowered
+from murmur_jax.rewording.writers import SHIPPED_ADAPTER
 from murmur_jax.runtime.compile_cache import use_compile_cache
 from murmur_jax.runtime.costs import count_flops
 from murmur_jax.runtime.pmapped import rows_factor
@@ -20,11 +21,10 @@ from murmur_jax.scoring.cross_encoder import cross_saliency
 from murmur_jax.scoring.loading import load_saliency
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, compiler_options, fresh_state, train_step
-from murmur_jax.wording.writers import SHIPPED_ADAPTER
-from tasks import saliency_training, text_training
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, race, rounded, timed, worst
 from tasks.benchmarks.scorers import cross_encoder, random_head
+from tasks.jobs import saliency_training, text_training
 
 _RUN: dict[str, Any] = {"task": "", "steps": 10_000, "checkpoint_every": 1}
 
@@ -114,7 +114,7 @@ def graph2seq(_: Options) -> Iterator[Row]:
 def _graph2seq(*encoder: Any) -> Row:
     """In float32, which for products this small is the faster on a CPU."""
     from graph_models.model import Architecture  # Only this benchmark needs Jraph.
-    from tasks.graph2seq_training import Graph2SeqConfig, graph2seq_job
+    from tasks.jobs.graph2seq_training import Graph2SeqConfig, graph2seq_job
 
     architecture, size = Architecture(*encoder), 64 * rows_factor()
     config = Graph2SeqConfig(**_RUN, batch_size=size, data="webnlg:train", model=architecture, max_length=64)

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import murmur_jax
+from murmur_jax import engines
 from murmur_jax.errors import ModelError, ReadError
-from murmur_jax.report import engines
 from tasks.benchmarks import Options, Row, in_own_process, workloads
 from tasks.benchmarks.racing import REPEATS, gigabytes, rounded, timed
-from tasks.examples import Example
+from tasks.datasets.examples import Example
 
 _IMPORT = "import jax, flax.nnx"
 

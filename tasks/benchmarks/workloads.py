@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from murmur_jax import engines
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
-from murmur_jax.report import engines
-from murmur_jax.report.describing import describe_tables
-from murmur_jax.report.narrating import describe_graphs
+from murmur_jax.graphs.facts import facts_of
+from murmur_jax.narrating import describe_graphs
+from murmur_jax.pipeline import describe_tables
+from murmur_jax.rewording.requests import Proposal, Write
 from murmur_jax.scoring.requests import Request
-from murmur_jax.wording.graph_facts import facts_of
-from murmur_jax.wording.requests import Proposal, Write
-from tasks import sources
 from tasks.benchmarks import Options
-from tasks.examples import Example
+from tasks.datasets import sources
+from tasks.datasets.examples import Example
 
 Item = TypeVar("Item")
 _MADE_UP = 1000

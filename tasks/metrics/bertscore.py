@@ -10,9 +10,9 @@ from murmur_jax.models import hub
 from murmur_jax.models.bert import BERT, ROBERTA, Bert
 from murmur_jax.runtime.pmapped import Pmapped, Replicas
 from murmur_jax.runtime.shapes import pad_and_mask
-from tasks.examples import Example
+from tasks.datasets.examples import Example
+from tasks.datasets.outputs import Output
 from tasks.metrics import Measure, mean_of
-from tasks.outputs import Output
 
 MODEL, LAYER = "FacebookAI/roberta-base", 10  # The layer that BERTScore's authors chose for this model.
 _LENGTHS = (32, 64, 96, 128, 192, 288, 512)

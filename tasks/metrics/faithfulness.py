@@ -6,16 +6,16 @@ from decimal import Decimal
 
 import numpy as np
 
-from graph_models.cleaning import clean_table
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
+from murmur_jax.english.mentions import find_all_names, find_mentions, replace_mentions, unaccented
 from murmur_jax.errors import MurmurError
 from murmur_jax.logic.executor import execute
 from murmur_jax.logic.syntax import parse
-from murmur_jax.wording.mentions import find_all_names, find_mentions, replace_mentions, unaccented
-from tasks.examples import Example
+from murmur_jax.tables.results.cleaning import clean_table
+from tasks.datasets.examples import Example
+from tasks.datasets.outputs import Output
 from tasks.metrics import Measure
-from tasks.outputs import Output
 
 _PROTOCOL = (
     "by rule, in each text. Omissions: triples whose subject or object is not named. Inventions: figures that are in "

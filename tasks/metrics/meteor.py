@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from murmur_jax.errors import ModelError
-from tasks.examples import Example
+from tasks.datasets.examples import Example
+from tasks.datasets.outputs import Output
 from tasks.metrics import Measure
 from tasks.metrics.overlap import challenge_tokens
-from tasks.outputs import Output
 
 
 @functools.cache

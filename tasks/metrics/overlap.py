@@ -11,9 +11,9 @@ from anyascii import anyascii
 from nltk.translate.bleu_score import sentence_bleu
 from rouge_score import rouge_scorer
 
-from tasks.examples import Example
+from tasks.datasets.examples import Example
+from tasks.datasets.outputs import Output
 from tasks.metrics import Measure, mean_of
-from tasks.outputs import Output
 
 _LOGICNLG_SENTENCES = 5
 _LOGICNLG_WEIGHTS = [(1, 0, 0), (0.5, 0.5, 0), (0.33, 0.33, 0.33)]

@@ -12,8 +12,8 @@ from murmur_jax.errors import ReadError
 from murmur_jax.runtime.compile_cache import use_compile_cache
 from murmur_jax.search.best_first import Search
 from murmur_jax.search.scheduler import run_searches
-from tasks.examples import Example
-from tasks.outputs import Output
+from tasks.datasets.examples import Example
+from tasks.datasets.outputs import Output
 
 Services = Callable[
     [str], Any

@@ -9,7 +9,7 @@ from graph_models import arrays, writer
 from graph_models.graphs import TextGraph, to_graph
 from murmur_jax.data.graph import Graph
 from murmur_jax.errors import ConfigError, ReadError
-from tasks.outputs import Output
+from tasks.datasets.outputs import Output
 from tasks.systems.base import Brief, Input, Services, System, ask
 
 

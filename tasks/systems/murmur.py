@@ -8,27 +8,27 @@ from typing import Any, Literal
 
 import numpy as np
 
-from graph_models.paragraph import paragraph
+from murmur_jax import engines, narrating, pipeline
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError, PathError
 from murmur_jax.logic.claims import close
 from murmur_jax.logic.syntax import parse
-from murmur_jax.report import describing, engines, narrating
+from murmur_jax.rewording.prompts import Demonstration, Prompts, read_demonstrations
+from murmur_jax.rewording.proposing import Recipe
+from murmur_jax.rewording.requests import Write
+from murmur_jax.rewording.service import WordingService
+from murmur_jax.rewording.writers import Limits
 from murmur_jax.scoring.loading import SaliencySpec
 from murmur_jax.scoring.nli import DEFAULT_MODEL, Entailment, load_entailment
 from murmur_jax.scoring.requests import Request
 from murmur_jax.search.best_first import Search, best_first
-from murmur_jax.search.proposing import Recipe
 from murmur_jax.search.scheduler import run_searches
-from murmur_jax.search.table_problem import TableProblem
-from murmur_jax.wording.exact import word_path
-from murmur_jax.wording.prompts import Demonstration, Prompts, read_demonstrations
-from murmur_jax.wording.requests import Write
-from murmur_jax.wording.service import WordingService
-from murmur_jax.wording.writers import Limits
-from tasks import catalogue, wording_data
-from tasks.outputs import Output
+from murmur_jax.tables.phrasing.exact import word_path
+from murmur_jax.tables.problem import TableProblem
+from murmur_jax.tables.results.paragraph import paragraph
+from tasks.datasets import catalogue, wording_data
+from tasks.datasets.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 
 _IN_BULK = Limits(lengths=(112, 256), slots=16)
@@ -115,9 +115,9 @@ class Murmur(System):
         if given:
             return (_exactly(table, path) for table, (path,) in zip(tables, given, strict=True))
         search = {"beam_size": self.beam_size, "num_paths": self.num_paths}
-        found = describing.describe_tables(tables, services("saliency"), brief.sentences, **search)  # type: ignore[arg-type]
+        found = pipeline.describe_tables(tables, services("saliency"), brief.sentences, **search)  # type: ignore[arg-type]
         if self.rewords_tables and self.modules.wording != "exact":
-            found = describing.reword_tables(found, services("wording"), self.modules.wording)
+            found = pipeline.reword_tables(found, services("wording"), self.modules.wording)
         return map(Output.of_description, found)
 
     def _best_paths(self, tables: Sequence[Table], count: int, service: Any) -> Iterator[list[str]]:

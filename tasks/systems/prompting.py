@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import murmur_jax
+from murmur_jax import engines
 from murmur_jax.data.graph import Graph
 from murmur_jax.errors import ConfigError
+from murmur_jax.graphs.facts import facts_of
 from murmur_jax.logic.modules import MODULES
 from murmur_jax.logic.syntax import conjuncts, parse
-from murmur_jax.report import engines
-from murmur_jax.wording.exact import word_path
-from murmur_jax.wording.graph_facts import facts_of
-from murmur_jax.wording.prompts import Demonstration, Form, Prompts
-from murmur_jax.wording.requests import Write
-from murmur_jax.wording.writers import Limits
-from tasks import catalogue
-from tasks.linear import SEPARATOR, linearise
-from tasks.outputs import Output
+from murmur_jax.rewording.prompts import Demonstration, Form, Prompts
+from murmur_jax.rewording.requests import Write
+from murmur_jax.rewording.writers import Limits
+from murmur_jax.tables.phrasing.exact import word_path
+from tasks.datasets import catalogue
+from tasks.datasets.linear import SEPARATOR, linearise
+from tasks.datasets.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 
 _SO = " => "  # Between a path and its sentence.

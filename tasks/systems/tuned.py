@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from murmur_jax import engines
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
+from murmur_jax.english.mentions import unaccented
 from murmur_jax.errors import ReadError
 from murmur_jax.models import adapters, hub, t5
-from murmur_jax.report import engines
-from murmur_jax.wording.mentions import unaccented
-from murmur_jax.wording.requests import Write
-from murmur_jax.wording.writers import Limits, T5Writer
-from tasks.linear import SEPARATOR, linearise, with_braces
-from tasks.outputs import Output
+from murmur_jax.rewording.requests import Write
+from murmur_jax.rewording.writers import Limits, T5Writer
+from tasks.datasets.linear import SEPARATOR, linearise, with_braces
+from tasks.datasets.outputs import Output
 from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 from tasks.systems.murmur import load_realization, realize
 

@@ -10,12 +10,12 @@ from typing import Any
 import tokenizers
 import torch
 
+from murmur_jax.engines import Modules
 from murmur_jax.models import adapters, hub, t5
-from murmur_jax.report.engines import Modules
+from murmur_jax.rewording.prompts import Prompts
+from murmur_jax.rewording.requests import Write, tuned_source
+from murmur_jax.rewording.writers import SHIPPED_ADAPTER, Limits, line_ends
 from murmur_jax.runtime.pmapped import cores
-from murmur_jax.wording.prompts import Prompts
-from murmur_jax.wording.requests import Write, tuned_source
-from murmur_jax.wording.writers import SHIPPED_ADAPTER, Limits, line_ends
 from tasks.benchmarks.peers import common
 
 _BATCH = 32

@@ -19,7 +19,7 @@ from graph_models.model import Architecture
 from murmur_jax.models.weights import Weights
 from tasks.benchmarks.peers import common
 from tasks.benchmarks.racing import Run
-from tasks.graph2seq_training import Batch
+from tasks.jobs.graph2seq_training import Batch
 
 
 class Collated(NamedTuple):

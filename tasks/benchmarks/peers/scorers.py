@@ -10,11 +10,11 @@ import numpy as np
 import torch
 import torch.nn.functional as functional
 
+from murmur_jax.engines import Modules
 from murmur_jax.models import adapters, hub
 from murmur_jax.models.deberta import DEBERTA
-from murmur_jax.report.engines import Modules
-from murmur_jax.wording.requests import Entails
-from murmur_jax.wording.service import SHIPPED_GATES
+from murmur_jax.rewording.requests import Entails
+from murmur_jax.rewording.service import SHIPPED_GATES
 from tasks.benchmarks.peers import common
 
 _BATCH = 32

@@ -13,8 +13,8 @@ import torch.nn.functional as functional
 from tasks.benchmarks.peers import common
 from tasks.benchmarks.peers.scorers import cross_logits
 from tasks.benchmarks.racing import Run
-from tasks.saliency_training import GOLD, PADDING, PERTURBED, Examples
-from tasks.text_training import Packed
+from tasks.jobs.saliency_training import GOLD, PADDING, PERTURBED, Examples
+from tasks.jobs.text_training import Packed
 
 
 def _trainers(

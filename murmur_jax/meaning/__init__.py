@@ -1,0 +1,1 @@
+"""What a table's rows and columns mean. Only this package reads a header's words."""

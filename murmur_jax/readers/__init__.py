@@ -1,0 +1,1 @@
+"""File formats behind one registry, and finding the table in a sheet."""

@@ -1,0 +1,1 @@
+"""Language models that propose smoother text, and the gate that judges it."""

@@ -1,0 +1,201 @@
+"""Builds a finding's path and its sentence together: a figure reaches the sentence only by joining the path."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Hashable, Iterable
+from decimal import Decimal
+
+from murmur_jax import english
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
+from murmur_jax.english import figures
+from murmur_jax.logic import values
+from murmur_jax.logic.claims import has_gaps, statement_of
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin
+from murmur_jax.logic.values import Value
+from murmur_jax.meaning import lexicon
+from murmur_jax.meaning.headers import is_participle
+from murmur_jax.tables.findings.study import Study
+from murmur_jax.tables.phrasing.terms import Count, Term
+
+# A change in these is not told as a percentage: their zero is arbitrary, or they are proportions already.
+_NO_PERCENT = re.compile(r"temp|rate\b|\b(share|ratio|percent(age)?|margin|growth|change|score|rating|accuracy)\b|°")
+_ABSTRACT = re.compile(r"expectancy|fertility|mortality|attendance|turnout|accuracy|consumption|demand")
+_LARGE, _LARGE_TOTAL = 10**7, 10**6  # From here three digits are enough.
+_SCALES = {6: "million", 9: "billion", 12: "trillion"}
+
+
+class Untold(Exception):
+    """The finding does not hold here, as when its leader is tied."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Finding:
+    kind: str
+    path: Node
+    text: str
+    strength: float  # The weight of its columns, times how striking the fact is. About 1 for a lead.
+    columns: tuple[Column, ...]
+    gist: frozenset[Hashable]  # As in `Claim`.
+
+
+class Draft:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._claims: dict[Node, None] = {}
+        self._skips_gaps = False
+
+    def value(self, path: Node) -> Value:
+        if not isinstance(value := self.study.run(path), Value):
+            raise Untold
+        return value
+
+    def number(self, path: Node) -> float:
+        return float(self.value(path).number or 0)
+
+    def require(self, *conditions: object) -> None:
+        if not all(conditions):
+            raise Untold
+
+    def claim(self, path: Node) -> bool:
+        """Joins the path if it holds."""
+        if holds := self.study.run(path) is True:
+            self._claims[path] = None
+        return holds
+
+    def over(self, rows: Node, *columns: Column) -> None:
+        """Notes that these columns are summarised, so that the sentence can own up to their gaps."""
+        self._skips_gaps |= any(has_gaps(self.study.run(rows), column) for column in columns)
+
+    def literal(self, path: Node) -> str:
+        self._claims[call("eq", path, (value := self.value(path)).text)] = None
+        return value.text
+
+    def count(self, path: Node) -> str:
+        return english.cardinal(int(self.literal(path)))
+
+    def figure(self, path: Node, column: Column, *, signed: bool = True) -> str:
+        """In the column's unit, with no more digits than anyone would say."""
+        return self._show(self._stated(path), column, signed=signed)
+
+    def figures(self, column: Column, *paths: Node) -> list[str]:
+        """Figures that differ, and still do once they are rounded, which is to the same place."""
+        claims = [*map(self._stated, paths)]
+        places = [len(str(claim.args[1]).partition(".")[2]) for claim in claims if claim.module == "round_eq"]
+        is_alike = max(abs(self.number(path)) for path in paths) < 10 * min(abs(self.number(path)) for path in paths)
+        if len(places) == len(claims) and is_alike and column.kind is Kind.NUMBER and abs(self.number(paths[0])) < 1e6:
+            claims = [call("round_eq", path, self._round(path, min(places))) for path in paths]
+        shown = [self._show(claim, column) for claim in claims]
+        self.require(len(set(shown)) == len(shown))
+        return shown
+
+    def is_rounded(self, path: Node) -> bool:
+        return self._stated(path).module == "round_eq"
+
+    def _stated(self, path: Node) -> Node:
+        value = self.value(path)
+        is_total = any(node.module.endswith("sum") for node in path.walk())
+        if (
+            value.kind is Kind.NUMBER
+            and value.number
+            and (_LARGE_TOTAL if is_total else _LARGE) <= abs(value.number) < 10**15
+        ):
+            power = value.number.adjusted() // 3 * 3
+            short = values.round_to(value.number.scaleb(-power), Decimal(1).scaleb(value.number.adjusted() - power - 2))
+            return call("round_eq", path, f"{short:f} {_SCALES[power]}")
+        return statement_of(
+            path, value, is_average=any(node.module.endswith(("avg", "median")) for node in path.walk())
+        )
+
+    def _show(self, claim: Node, column: Column, *, signed: bool = True) -> str:
+        self._claims[claim] = None
+        return self.study.term(column).show(str(claim.args[1]) if signed else str(claim.args[1]).lstrip("-"))
+
+    def _round(self, path: Node, places: int) -> str:
+        return f"{values.round_to(self.value(path).number or Decimal(0), Decimal(1).scaleb(-places)):.{places}f}"
+
+    def gap(self, path: Node, column: Column) -> str:
+        """The size of a difference. Between percentages it is in points."""
+        shown = self.figure(path, column, signed=False)
+        return shown if not shown.endswith("%") else f"{shown[:-1]} percentage point{'s' * (shown != '1%')}"
+
+    def rounded(self, path: Node, places: int) -> str:
+        self._claims[call("round_eq", path, literal := self._round(path, places))] = None
+        return f"{Decimal(literal):,f}"
+
+    def percent(self, path: Node) -> str:
+        size = abs(self.number(path))
+        places = 1 if size % 1 and (size < 10 or 99 < size < 101) else 0
+        self.require(size >= 0.05, not 99.95 <= size < 100)
+        return self.rounded(path, places).lstrip("-") + "%"
+
+    def change(self, before: Node, after: Node, column: Column | None) -> str:
+        """How large a change is: in percent where that means something, else in points; or nothing."""
+        is_percentage = figures.unit_of(column) == "%"
+        if column and is_percentage:
+            return self.gap(call("diff", after, before), column)
+        is_scale = column and (_NO_PERCENT.search(column.header.key + figures.unit_of(column)) or column.numbers[0] < 0)
+        is_few = (not column or isinstance(self.study.term(column), Count)) and self.number(before) < 10
+        return "" if is_scale or is_few or self.number(before) <= 0 else self.percent(call("pct_change", before, after))
+
+    def key(self, path: Node, column: Column) -> tuple[str, str]:
+        """A group's key, as paths write it and as the sentence does."""
+        return (literal := self.literal(path)), self.named(literal, column)
+
+    def named(self, literal: str, column: Column) -> str:
+        if column.parent:
+            return figures.figure(literal, column) if column.period else literal
+        if name := self.study.say.name(column.name, literal):
+            return name
+        shown = self.study.term(column).show(literal)
+        if column.kind is Kind.NUMBER and column is not self.study.clock:
+            return f"{column.header.label} {shown}"
+        is_word = shown.lower() in lexicon.FLAGS or lexicon.SMALL_WORD.fullmatch(shown) or is_participle(shown.lower())
+        return f"“{shown}”" if is_word else f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
+
+    def when(self, literal: str, clock: Column) -> str:
+        return f"{'on' if clock.period in ('date', 'time') else 'in'} {self.named(literal, clock)}"
+
+    def setting(self, rows: Node) -> str:
+        """The words that open a sentence about a panel's snapshot: "in 2005, "."""
+        study = self.study
+        if rows == ALL_ROWS or not study.clock or not study.entity:
+            return ""
+        is_partial = len(study.run(rows)) < len(study.entity.texts)
+        return (
+            self.when(str(rows.args[2]), study.clock) + f", among the {study.nouns} listed for it" * is_partial + ", "
+        )
+
+    def finish(
+        self, kind: str, text: str, strength: float, columns: Iterable[Column], gist: Iterable[Hashable]
+    ) -> Finding:
+        text += ", ignoring missing values" * self._skips_gaps
+        names = tuple(f"{claim.args[1]} " for claim in self._claims if claim.module == "eq")
+        text = text if text.startswith(names) else text[0].upper() + text[1:]  # "iPod" stays so.
+        sentence = english.printable(text if text.endswith(".") else f"{text}.")
+        return Finding(kind, conjoin(*self._claims), sentence, round(strength, 4), tuple(columns), frozenset(gist))
+
+
+def attempt(study: Study, finder: Callable[..., Finding], *arguments: object) -> list[Finding]:
+    try:
+        return [finder(Draft(study), *arguments)]
+    except Untold:
+        return []
+
+
+def with_change(has_risen: bool, size: str) -> str:
+    """As in ", up 12%"."""
+    return f", {'up' if has_risen else 'down'} {size}" if size else ""
+
+
+def the(term: Term) -> str:
+    """The measure as a subject: "the attendance", but "revenue"."""
+    is_mass = (
+        lexicon.MASS.fullmatch(term.head) or lexicon.UNCOUNTED.fullmatch(term.head) or _ABSTRACT.fullmatch(term.head)
+    )
+    return term.noun if is_mass and term.noun == term.label else f"the {term.noun}"
+
+
+def things(term: Term) -> str:
+    """What a total is of: "gold medals", "revenue"."""
+    return term.label if isinstance(term, Count) else term.noun

@@ -1,0 +1,1 @@
+"""The paragraph for a table of experimental results."""

@@ -1,1 +1,0 @@
-"""Turning paths into English."""

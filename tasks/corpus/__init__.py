@@ -1,0 +1,1 @@
+"""Writes about a whole corpus, on many processes."""

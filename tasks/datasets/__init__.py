@@ -1,0 +1,1 @@
+"""The data sets, and the examples that each model learns from."""

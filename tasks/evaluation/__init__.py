@@ -1,0 +1,1 @@
+"""Measures systems and their parts."""

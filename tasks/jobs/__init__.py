@@ -1,0 +1,1 @@
+"""What each model gives the training loop."""
