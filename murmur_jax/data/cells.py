@@ -7,6 +7,8 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
+from murmur_jax.data.units import CURRENCIES, CURRENCY_CODES, ORDINAL, SCALES, SHORT_SCALES, TIED
+
 
 class Kind(enum.Enum):
     """What a value is. Every kind but TEXT has an order, and a number that stands for it."""
@@ -39,9 +41,6 @@ class Dialect(NamedTuple):
 
 PLAIN = Dialect()
 SECONDS_PER_DAY = 86_400
-CURRENCIES = "$€£¥₹₩₽₺₪"
-ORDINAL = "th"  # the unit of "3rd"
-TIED = "tied"  # the unit of "T3"
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
@@ -58,12 +57,7 @@ GAPS_AMONG_NUMBERS = BLANKS | {
 _MAX_EXACT_DIGITS = 15  # Longer integers do not survive float64, and are identifiers in practice.
 _LEAP_YEAR = 4
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_SCALES = {
-    **dict.fromkeys(["k", "K", "thousand"], 3),
-    **dict.fromkeys(["M", "mn", "million"], 6),
-    **dict.fromkeys(["B", "bn", "billion"], 9),
-    "trillion": 12,
-}
+_SCALES = SCALES | {short: SCALES[word] for short, word in SHORT_SCALES.items()}
 _MONEY_SCALES = {"m": 6, "b": 9}  # Without a currency, "m" is metres.
 _MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
@@ -72,7 +66,7 @@ _MONTH_NUMBERS = {
 _MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
 _SIGN = r"[-+−–]"
 _NUMBER = re.compile(
-    rf"(?P<sign>{_SIGN})?\s?(?P<currency>(?:[A-Za-z]{{1,2}}\s?)?[{CURRENCIES}]|USD|EUR|GBP|CHF|JPY)?\s?"
+    rf"(?P<sign>{_SIGN})?\s?(?P<currency>(?:[A-Za-z]{{1,2}}\s?)?[{CURRENCIES}]|{'|'.join(CURRENCY_CODES)})?\s?"
     rf"(?P<late_sign>{_SIGN})?(?P<digits>\d[\d.,'’ ]*(?<=\d)|\d|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,2}})?"
     rf"\s?(?P<scale>(?:{'|'.join(_SCALES)})\b)?\s?"
     rf"(?P<unit>[%‰{CURRENCIES}]|°?[^\W\d_]{{1,12}}(?:\s?/\s?[^\W\d_]{{1,3}})?[²³]?|°)?"
@@ -106,7 +100,8 @@ _DATES = [
 ]
 # A quick way past text such as "Item 12": a value has a digit near its start, or begins with a month or a weekday.
 MAY_BE_ORDERED = re.compile(
-    rf"(?i)\W*(?:t|[a-z]{{1,2}}\s?[{CURRENCIES}]|usd|eur|gbp|chf|jpy)?\W*\d|{_WEEKDAY}(?:\d|{'|'.join(_MONTH_NUMBERS)})"
+    rf"(?i)\W*(?:t|[a-z]{{1,2}}\s?[{CURRENCIES}]|{'|'.join(CURRENCY_CODES)})?\W*\d|"
+    rf"{_WEEKDAY}(?:\d|{'|'.join(_MONTH_NUMBERS)})"
 )
 NUMERIC_DATE = re.compile(rf"(?P<first>\d\d?)\s?[-/.]\s?(?P<next>\d\d?)\s?[-/.]\s?{_YEAR}{_CLOCK}")
 

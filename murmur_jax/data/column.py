@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from murmur_jax.data import arrays, cells
+from murmur_jax.data import arrays, cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.meaning.headers import Header, parse_header
 
@@ -88,7 +88,7 @@ class Column:
     @functools.cached_property
     def has_cents(self) -> bool:
         """Whether its numbers are written with two decimals or none, never one."""
-        is_money = self.unit[-1:] in tuple(cells.CURRENCIES)
+        is_money = self.unit[-1:] in tuple(units.CURRENCIES)
         return is_money or (self.decimals in (1, 2) and all(re.search(r"\d[.,]\d\d$", t) for t in self.texts[:50]))
 
     @functools.cached_property

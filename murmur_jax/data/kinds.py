@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from murmur_jax.data import arrays, cells
+from murmur_jax.data import arrays, cells, units
 from murmur_jax.data.arrays import Texts
 from murmur_jax.data.cells import Dialect, Kind, Reading
 from murmur_jax.data.column import MISSING, Column
@@ -89,7 +89,7 @@ def _plain_numbers(spellings: Texts, decimal: str) -> Typed | None:
     group = "," if decimal == "." else "."
     whole = rf"0|[1-9]\d{{0,2}}([{group}]\d{{3}}){{1,4}}|[1-9]\d{{0,14}}"
     cell = rf"^-?{re.escape(before)}({whole})([{decimal}]\d{{1,30}})?([eE][-+]?\d\d?)?{after}$"
-    if before not in cells.CURRENCIES or (before and after) or not re.match(cell, first):
+    if before not in units.CURRENCIES or (before and after) or not re.match(cell, first):
         return None
     if not arrays.matches(spellings, cell).all():
         return None
@@ -158,13 +158,13 @@ def _only_looks_ordered(name: str, kind: Kind, kept: dict[str, Reading], strays:
 
 def _shared_unit(readings: list[Reading]) -> str | None:
     """The one unit that all the numbers are in, or None when they cannot be compared."""
-    units = {reading.unit for reading in readings if reading.unit or reading.number}
-    if units <= {"", cells.ORDINAL, cells.TIED}:
-        return None if units == {cells.TIED} else cells.ORDINAL if any(units) else ""
-    named = units - {""}
+    found = {reading.unit for reading in readings if reading.unit or reading.number}
+    if found <= {"", units.ORDINAL, units.TIED}:
+        return None if found == {units.TIED} else units.ORDINAL if any(found) else ""
+    named = found - {""}
     unit = max(named, key=lambda text: (len(text), text))
     if {other.lower().removesuffix("s") for other in named} != {unit.lower().removesuffix("s")}:
         return None
     # People often leave a currency or percent sign off some rows; a lone letter, as in 12A, is a label.
-    is_sign = unit[-1] in cells.CURRENCIES or (unit == "%" and 2 * sum(bool(r.unit) for r in readings) > len(readings))
-    return unit if is_sign or ("" not in units and not re.fullmatch(r"[a-fA-FqQrR]", unit)) else None
+    is_sign = unit[-1] in units.CURRENCIES or (unit == "%" and 2 * sum(bool(r.unit) for r in readings) > len(readings))
+    return unit if is_sign or ("" not in found and not re.fullmatch(r"[a-fA-FqQrR]", unit)) else None

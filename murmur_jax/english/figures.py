@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import inflection
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, read_literal
 from murmur_jax.meaning.roles import Role
@@ -30,7 +30,7 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
     if kind is not Kind.NUMBER:
         return _date(kind, number, column.period if column else None)
     if role in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER, Role.RANK):
-        is_ordinal = column and column.unit == cells.ORDINAL and role is Role.RANK and number == int(number)
+        is_ordinal = column and column.unit == units.ORDINAL and role is Role.RANK and number == int(number)
         return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
     header = column.header if column else None
     digits = f"{abs(number):,f}"
@@ -45,13 +45,13 @@ def figure(literal: str, column: Column | None, role: Role | None = None) -> str
 
 
 def unit_of(column: Column | None) -> str:
-    if not column or column.unit in (cells.ORDINAL, column.header.key):  # Not "weeks of 10 weeks".
+    if not column or column.unit in (units.ORDINAL, column.header.key):  # Not "weeks of 10 weeks".
         return ""
     return column.unit or column.header.unit
 
 
 def _is_money(column: Column | None) -> bool:
-    return unit_of(column)[-1:] in tuple(cells.CURRENCIES)
+    return unit_of(column)[-1:] in tuple(units.CURRENCIES)
 
 
 def _with_unit(digits: str, column: Column | None) -> str:

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.errors import ReadError
@@ -134,7 +134,7 @@ def _text_role(column: Column, header: Header, is_first: bool) -> Role:
 
 
 def _number_role(column: Column, header: Header, is_first: bool) -> Role:
-    if column.unit == cells.ORDINAL:
+    if column.unit == units.ORDINAL:
         return Role.SEQUENCE if header.head in _SEQUENCES else Role.RANK
     is_code = (
         (header.head in _CODES or re.fullmatch(r"[A-Z]{1,3}ID|[A-Za-z]+(?:ID|Id)", column.name))

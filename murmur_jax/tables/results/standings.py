@@ -16,10 +16,10 @@ from murmur_jax.english import figures
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Value
+from murmur_jax.meaning import metric_names as names
+from murmur_jax.meaning.metric_names import Better
 from murmur_jax.meaning.roles import Role
-from murmur_jax.tables.results import metric_names as names
 from murmur_jax.tables.results.cleaning import clean
-from murmur_jax.tables.results.metric_names import Better
 
 _MAX_COLUMNS, _MAX_BLOCKS = 24, 8
 
