@@ -37,22 +37,13 @@ def find_summary_rows(columns: Sequence[Column]) -> dict[int, str]:
     suspects: dict[int, tuple[Column, str]] = {}
     for column in _label_columns(columns):
         for level in _levels_like(column, _ANY_LABEL):
-            text = column.texts[level]
-            label = text.lower()
-            if label in ("team", "opponents") and column.name.lower() in ("name", "player"):
+            text, label = column.texts[level], column.texts[level].lower()
+            if _is_footer(label, column, is_first=column is columns[0]):
                 found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
-            tally = _TALLY.fullmatch(label)
-            if tally and column is columns[0] and int(tally[1]) == len(column.codes) - 1 and _is_lone_tally(column):
-                found[int(np.argmax(column.codes == level))] = f"the summary row {text!r}"
-            is_total = _ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name))
-            header = _BY_HEADER.get(label)
-            is_total = is_total or bool(header and re.search(header, column.header.key) and len(column.texts) > 2)
-            if is_total or any(p.fullmatch(label) for p in (_TOTAL, _IF_SUMS_AGREE, _IF_MEANS_AGREE)):
-                for row in np.flatnonzero(column.codes == level).tolist():
-                    if is_total:
-                        found[row] = f"the total row {text!r}"
-                    else:
-                        suspects[row] = column, text
+            if _is_total(label, column):
+                found |= dict.fromkeys(_rows_of(column, level), f"the total row {text!r}")
+            elif _IF_SUMS_AGREE.fullmatch(label) or _IF_MEANS_AGREE.fullmatch(label):
+                suspects |= dict.fromkeys(_rows_of(column, level), (column, text))
     text_columns = [column for column in columns if column.kind is not Kind.NUMBER]
     if text_columns:
         unlabelled = np.flatnonzero(np.all([column.codes == MISSING for column in text_columns], axis=0))
@@ -72,8 +63,22 @@ def _levels_like(column: Column, pattern: str) -> list[int]:
     return (np.flatnonzero(arrays.matches(arrays.of(column.texts[first:]), pattern)) + first).tolist()
 
 
-def _is_lone_tally(column: Column) -> bool:
-    return sum(text[0].isdigit() for text in column.texts) == 1
+def _rows_of(column: Column, level: int) -> list[int]:
+    return np.flatnonzero(column.codes == level).tolist()
+
+
+def _is_footer(label: str, column: Column, *, is_first: bool) -> bool:
+    """Whether the label counts the rows above it, or stands for a whole side under a list of players."""
+    if is_first and (tally := _TALLY.fullmatch(label)):
+        return int(tally[1]) == len(column.codes) - 1 and sum(text[0].isdigit() for text in column.texts) == 1
+    return label in ("team", "opponents") and column.name.lower() in ("name", "player")
+
+
+def _is_total(label: str, column: Column) -> bool:
+    """Whether the label settles it, whatever the numbers are."""
+    if label in _BY_HEADER:
+        return len(column.texts) > 2 and bool(re.search(_BY_HEADER[label], column.name.lower()))
+    return bool(_ALWAYS.fullmatch(label) or (_TOTAL.fullmatch(label) and not _FIRM_HEADER.search(column.name)))
 
 
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
@@ -124,8 +129,7 @@ def _unplayed_rows(columns: Sequence[Column]) -> dict[int, str]:
         for column in columns:
             for level, text in enumerate(column.texts[len(column.numbers) :], len(column.numbers)):
                 if _UNPLAYED.fullmatch(text):
-                    rows = np.flatnonzero(column.codes == level).tolist()
-                    found |= dict.fromkeys(rows, f"the unplayed game {text!r}")
+                    found |= dict.fromkeys(_rows_of(column, level), f"the unplayed game {text!r}")
     return found
 
 

@@ -3,6 +3,7 @@
 from murmur_jax.english.comparisons import DEGREES, Degrees, bound, by_margin, followed_by, leads, tie
 from murmur_jax.english.morphology import (
     PREPOSITIONS,
+    counted,
     head,
     is_participle,
     is_plural,
@@ -16,6 +17,6 @@ from murmur_jax.english.sentences import Predicate, join, phrase, printable, sen
 
 __all__ = [
     "CARDINALS", "DEGREES", "ORDINALS", "PREPOSITIONS", "Degrees", "Predicate", "bound", "by_margin", "cardinal",
-    "followed_by", "head", "is_participle", "is_plural", "join", "leads", "opening_cardinal", "ordinal", "phrase",
-    "plural", "printable", "sentence", "singular", "spell_small", "tie", "with_article", "with_the",
+    "counted", "followed_by", "head", "is_participle", "is_plural", "join", "leads", "opening_cardinal", "ordinal",
+    "phrase", "plural", "printable", "sentence", "singular", "spell_small", "tie", "with_article", "with_the",
 ]  # fmt: skip

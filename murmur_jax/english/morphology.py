@@ -72,6 +72,11 @@ def singular(phrase: str) -> str:
     return " ".join(words)
 
 
+def counted(amount: str, noun: str) -> str:
+    """As in "1 floor" and "12 floors"."""
+    return f"{amount} {singular(noun) if amount == '1' else plural(noun)}"
+
+
 def with_article(phrase: str) -> str:
     word = phrase.split()[0].lstrip("“")
     if re.fullmatch(r"[A-Z]{1,3}\d*|[A-Z][^aeiouAEIOU\W]{2,}", word) and word.isupper():  # Read letter by letter.

@@ -12,6 +12,9 @@ _UNIT = re.compile(
     r"(.+?) \(?(?:in )?((?:square |cubic |kilo|centi|milli)*(?:met(?:re|er)|gram|lit(?:re|er))s?|feet|miles|inches|"
     r"hectares|acres|tonnes|pounds|dollars|euros|knots|km|kg|cm|mm|(?<=in )(?:year|day|hour|minute|second)s)\)?"
 )
+_NOUN = ""  # A rule's answer when the predicate cannot be made a verb.
+_ARTICLES = ("a", "an", "the")
+_MONTH_OR_YEAR = re.compile(r"(?:[A-Z][a-z]+ )?[12]\d{3}")
 _LIFE = re.compile(r"(birth|death) ?(?:place|date|year)|(?:place|date|year) of (birth|death)")
 _ONE_OF_MANY = re.compile(
     r"(?:sub)?(?:member|instance|class|type|kind|property|point|child|friend|student|resident|citizen|branch|"
@@ -19,6 +22,8 @@ _ONE_OF_MANY = re.compile(
 )
 # In "member of sports team" the subject is the member, though in "place of burial" the object is the place.
 _SAID_OF_THE_SUBJECT = {"part": "", "member": "a", "coach": "a", "present": "", "valid": "", "active": ""}
+# What stands between a lone participle and its object.
+_LINKS = {"born": "in", "located": "in", "based": "in", "headquartered": "in", "called": "", "named": "", "titled": ""}
 _REPHRASED = {
     "a": IS_A,
     "same as": "is the same as",
@@ -60,7 +65,8 @@ def word_relation(subject: str, predicate: str, objects: Sequence[str], *, is_pa
         return f"{subject} {claim}"
     if predicate == IS_A:
         return f"{subject} is {english.join([english.with_article(name) for name in objects])}"
-    if verb_phrase := _verb_phrase(predicate, value, objects, is_partial):
+    parse = _Parse(predicate, value, objects, is_partial)
+    if verb_phrase := next(said for rule in _RULES if (said := rule(parse)) is not None):
         return f"{subject} {verb_phrase}"
     noun, value = _noun_and_value(predicate.removeprefix("has "), value, objects)
     is_many = len(objects) > 1 or is_partial
@@ -97,88 +103,138 @@ def _yes_or_no(predicate: str, holds: bool) -> str | None:
     return f"is {no}{first}" if not rest and (english.is_participle(first) or verbs.is_adjective(first)) else None
 
 
-def _verb_phrase(predicate: str, value: str, objects: Sequence[str], is_partial: bool) -> str | None:
-    """What follows the subject, when the predicate can be made a verb."""
-    words = predicate.split()
-    opening = next((at for at, word in enumerate(words[:-1]) if not _is_adverb(word)), len(words) - 1)
-    head, after, last = words[opening].lower(), words[opening + 1 :], words[-1]
-    is_open = last in english.PREPOSITIONS  # The object completes it, as in "located in".
-    has_preposition_next = bool(after) and after[0] in english.PREPOSITIONS
-    when = "on" if is_date(objects[0]) else "in" if re.fullmatch(r"(?:[A-Z][a-z]+ )?[12]\d{3}", objects[0]) else ""
+class _Parse:
+    """A predicate, split at its first word that is no adverb, and the objects that it is said of."""
 
-    if (life := _LIFE.fullmatch(predicate)) and not is_partial:
-        return f"{'was born' if 'birth' in life.groups() else 'died'} {when or 'in'} {value}"
-    counted = re.fullmatch(r"(?:number of|num) ([a-z ]+s)|([a-z]+) count", predicate)
-    if counted and re.fullmatch(r"[\d,]+", value) and not english.PREPOSITIONS & set(words[2:]):
-        noun = counted[1] or counted[2]
-        return f"has {value} {english.singular(noun) if value == '1' else english.plural(noun)}"
-    if head == "has" and has_preposition_next:
-        return f"has {value} {' '.join(after)}"
-    if head == "has" and after[-2:-1] == ["the"] and english.PREPOSITIONS & set(after):
-        return f"{predicate} {value}"  # "has works in the collection"
-    if head in _SAID_OF_THE_SUBJECT and has_preposition_next and not is_open:
-        return english.phrase("is", _SAID_OF_THE_SUBJECT[head], _with_apposition(words, opening, value))
-    if head == "has" and after and not is_open and not english.is_participle(last):
-        if len(after) == 1 and _ONE_OF_MANY.fullmatch(last):
-            return f"has {value} as {english.plural(last) if len(objects) > 1 else english.with_article(last)}"
+    def __init__(self, predicate: str, value: str, objects: Sequence[str], is_partial: bool) -> None:
+        self.predicate, self.value, self.objects, self.is_partial = predicate, value, objects, is_partial
+        self.words = words = predicate.split()
+        self.opening = next((at for at, word in enumerate(words[:-1]) if not _is_adverb(word)), len(words) - 1)
+        self.head, self.after, self.last = words[self.opening].lower(), words[self.opening + 1 :], words[-1]
+        self.is_open = self.last in english.PREPOSITIONS  # The object completes it, as in "located in".
+        self.has_preposition_next = bool(self.after) and self.after[0] in english.PREPOSITIONS
+        self.when = "on" if is_date(objects[0]) else "in" if _MONTH_OR_YEAR.fullmatch(objects[0]) else ""
+
+    def with_apposition(self, when: str = "") -> str:
+        """A verb with its own noun, which the object then names: "located in time zone" gives "in the time zone X"."""
+        words, at = self.words, self.opening + 1
+        while at < len(words) and words[at] in english.PREPOSITIONS:
+            at += 1
+        article = "" if at == len(words) or words[at] in _ARTICLES else "the"
+        return english.phrase(*words[:at], article, *words[at:], when, self.value)
+
+
+def _birth_or_death(p: _Parse) -> str | None:
+    if p.is_partial or not (life := _LIFE.fullmatch(p.predicate)):
         return None
-    if head in verbs.AUXILIARIES or head == "has":
-        if head in ("is", "was") and len(after) > 1 and last == "of" and after[0] not in ("a", "an", "the", "not"):
-            return f"{head} {_complement(' '.join(after))} {value}"
-        needs_when = when and not is_open and any(map(english.is_participle, after))
-        return english.phrase(predicate, when if needs_when else "", value)
-    is_counted = not after and is_number(value)  # "visits: 40"
-    is_of = after[:1] == ["of"] and head != "consists"  # "causes of death"
-    takes_an_object = head.endswith("s") and after[:1] in (["the"], ["a"], ["an"])
-    if (takes_an_object or verbs.is_present(head, has_preposition_next)) and not (is_counted or is_of):
-        if is_open or not after:
-            return f"{predicate} {value}"
-        if not english.is_participle(last):
-            return _with_apposition(words, opening, value)
-    if verbs.is_past(head) and (is_open or not after) and last != "by":
-        return english.phrase(predicate, "" if after else when, value)
-    if english.is_participle(head):
-        if is_open:
-            return f"{verbs.copula(head)} {predicate} {value}"
-        if has_preposition_next:
-            return f"{verbs.copula(head)} {_with_apposition(words, opening, value, when)}"
-        if not after and when:
-            return f"was {predicate} {when} {value}"
-        if not after and head in ("born", "located", "based", "headquartered", "called", "named", "titled"):
-            return english.phrase(verbs.copula(head), predicate, "in" * (head[0] in "blh"), value)
-        return None if after or not _is_a_name(value) else f"{predicate} {value}"
-    if not is_open:
+    return f"{'was born' if 'birth' in life.groups() else 'died'} {p.when or 'in'} {p.value}"
+
+
+def _count(p: _Parse) -> str | None:
+    noun = re.fullmatch(r"(?:number of|num) ([a-z ]+s)|([a-z]+) count", p.predicate)
+    if not noun or not re.fullmatch(r"[\d,]+", p.value) or english.PREPOSITIONS & set(p.words[2:]):
         return None
-    if verbs.is_bare(head) and has_preposition_next and after[0] not in ("of", "by"):
-        return english.phrase(*words[:opening], verbs.third_person(head), *after, value)
-    is_of_a_noun = opening < len(words) - 1 and not any(
-        english.is_participle(w) or verbs.is_adjective(w) for w in words
-    )
-    if is_of_a_noun and last in ("above", "below", "before", "after"):
-        return None  # The subject's "level below" is the object.
-    if is_of_a_noun and last in ("by", "with", "at") and not _ONE_OF_MANY.match(head):
-        is_bare = last == "by" or english.is_plural(predicate)  # "lyrics by", "a partnership with"
-        return f"has {predicate if is_bare else english.with_article(predicate)} {value}"
-    if len(words) > 2 and (english.is_participle(words[-2]) or verbs.is_present(words[-2])):
-        if words[-3] not in verbs.AUXILIARIES and not verbs.is_present(words[-2]):
-            words = [*words[:-2], verbs.copula(words[-2]), *words[-2:]]
-        return f"is such that its {' '.join(words)} {value}"
-    return f"is {_complement(predicate)} {value}"
+    return f"has {english.counted(p.value, noun[1] or noun[2])}"
 
 
-def _with_apposition(words: list[str], opening: int, value: str, when: str = "") -> str:
-    """A verb with its own noun, which the object then names: "located in time zone" gives "in the time zone X"."""
-    at = opening + 1
-    while at < len(words) and words[at] in english.PREPOSITIONS:
-        at += 1
-    article = [] if at == len(words) or words[at] in ("the", "a", "an") else ["the"]
-    return english.phrase(*words[:at], *article, *words[at:], when, value)
+def _possession(p: _Parse) -> str | None:
+    if p.head != "has" or not p.after:
+        return None
+    if p.has_preposition_next:
+        return f"has {p.value} {' '.join(p.after)}"
+    if p.after[-2:-1] == ["the"] and english.PREPOSITIONS & set(p.after):
+        return f"{p.predicate} {p.value}"  # "has works in the collection"
+    if p.is_open or english.is_participle(p.last):
+        return None
+    if len(p.after) == 1 and _ONE_OF_MANY.fullmatch(p.last):
+        return f"has {p.value} as {english.plural(p.last) if len(p.objects) > 1 else english.with_article(p.last)}"
+    return _NOUN
+
+
+def _said_of_the_subject(p: _Parse) -> str | None:
+    applies = p.head in _SAID_OF_THE_SUBJECT and p.has_preposition_next and not p.is_open
+    return english.phrase("is", _SAID_OF_THE_SUBJECT[p.head], p.with_apposition()) if applies else None
+
+
+def _auxiliary(p: _Parse) -> str | None:
+    if p.head not in verbs.AUXILIARIES and p.head != "has":
+        return None
+    if p.head in ("is", "was") and len(p.after) > 1 and p.last == "of" and p.after[0] not in (*_ARTICLES, "not"):
+        return f"{p.head} {_complement(' '.join(p.after))} {p.value}"
+    needs_when = not p.is_open and any(map(english.is_participle, p.after))
+    return english.phrase(p.predicate, p.when * needs_when, p.value)
+
+
+def _present_tense(p: _Parse) -> str | None:
+    is_counted = not p.after and is_number(p.value)  # "visits: 40"
+    is_of = p.after[:1] == ["of"] and p.head != "consists"  # "causes of death"
+    takes_an_object = p.head.endswith("s") and p.after and p.after[0] in _ARTICLES
+    if is_counted or is_of or not (takes_an_object or verbs.is_present(p.head, p.has_preposition_next)):
+        return None
+    if p.is_open or not p.after:
+        return f"{p.predicate} {p.value}"
+    return None if english.is_participle(p.last) else p.with_apposition()
+
+
+def _past_tense(p: _Parse) -> str | None:
+    applies = verbs.is_past(p.head) and (p.is_open or not p.after) and p.last != "by"
+    return english.phrase(p.predicate, "" if p.after else p.when, p.value) if applies else None
+
+
+def _participle(p: _Parse) -> str | None:
+    if not english.is_participle(p.head):
+        return None
+    if p.is_open or p.has_preposition_next:
+        return f"{verbs.copula(p.head)} {f'{p.predicate} {p.value}' if p.is_open else p.with_apposition(p.when)}"
+    if p.after:
+        return _NOUN
+    if p.when:
+        return f"was {p.predicate} {p.when} {p.value}"
+    if p.head in _LINKS:
+        return english.phrase(verbs.copula(p.head), p.predicate, _LINKS[p.head], p.value)
+    return f"{p.predicate} {p.value}" if _is_a_name(p.value) else _NOUN
+
+
+def _bare_verb(p: _Parse) -> str | None:
+    applies = p.is_open and verbs.is_bare(p.head) and p.has_preposition_next and p.after[0] not in ("of", "by")
+    return english.phrase(*p.words[: p.opening], verbs.third_person(p.head), *p.after, p.value) if applies else None
+
+
+def _noun_and_preposition(p: _Parse) -> str | None:
+    if not p.after or any(english.is_participle(word) or verbs.is_adjective(word) for word in p.words):
+        return None
+    if p.last in ("by", "with", "at") and not _ONE_OF_MANY.match(p.head):
+        is_bare = p.last == "by" or english.is_plural(p.predicate)  # "lyrics by", "a partnership with"
+        return f"has {p.predicate if is_bare else english.with_article(p.predicate)} {p.value}"
+    return _NOUN if p.last in ("above", "below", "before", "after") else None  # Its "level below" is the object.
+
+
+def _clause(p: _Parse) -> str | None:
+    """The predicate has a subject of its own, as in "birthplace located in"."""
+    if not p.is_open or len(p.words) < 3:
+        return None
+    *subject, verb, preposition = p.words
+    if not (english.is_participle(verb) or verbs.is_present(verb)):
+        return None
+    copula = "" if subject[-1] in verbs.AUXILIARIES or verbs.is_present(verb) else verbs.copula(verb)
+    return english.phrase("is such that its", *subject, copula, verb, preposition, p.value)
+
+
+def _description(p: _Parse) -> str:
+    return f"is {_complement(p.predicate)} {p.value}" if p.is_open else _NOUN
+
+
+# Tried in order. Each gives what follows the subject, or `_NOUN`, or None when it does not apply.
+_RULES = (
+    *(_birth_or_death, _count, _possession, _said_of_the_subject, _auxiliary, _present_tense, _past_tense),
+    *(_participle, _bare_verb, _noun_and_preposition, _clause, _description),
+)
 
 
 def _complement(phrase: str) -> str:
     """What follows "is": "part of", "a member of", "the capital of", "similar to"."""
     first = phrase.split()[0]
-    is_bare = first in english.PREPOSITIONS or first in ("a", "an", "the") or phrase.endswith(" than")
+    is_bare = first in english.PREPOSITIONS or first in _ARTICLES or phrase.endswith(" than")
     is_described = len(phrase.split()) == 2 and (english.is_participle(first) or verbs.is_adjective(first))
     is_described = is_described and not _ONE_OF_MANY.match(first)
     if is_bare or is_described or phrase.startswith("part of"):
@@ -192,8 +248,8 @@ def _noun_and_value(noun: str, value: str, objects: Sequence[str]) -> tuple[str,
     unit = _UNIT.fullmatch(noun)
     if not unit or not all(map(is_number, objects)) or unit[1].split()[-1] in ("per", "of"):
         return noun, value
-    is_one = value == "1" or unit[2].endswith(("s", "feet")) or len(unit[2]) == 2
-    return unit[1], f"{value} {unit[2] if is_one else unit[2] + 's'}"
+    is_fixed = value == "1" or unit[2] == "feet" or len(unit[2]) == 2
+    return unit[1], f"{value} {unit[2] if is_fixed else english.plural(unit[2])}"
 
 
 def _is_adverb(word: str) -> bool:

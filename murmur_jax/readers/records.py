@@ -53,37 +53,7 @@ def read_json(text: str, options: ReadOptions) -> Table:
 def _records(document: Any, wanted: str | int | None) -> list[dict[str, Any]]:
     """The records of the layouts that APIs and pandas write."""
     if isinstance(document, dict):
-        if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-            records, index = _records([document["columns"], *document["data"]], None), document.get("index")
-            is_named = isinstance(index, list) and len(index) == len(records) and any(type(at) is str for at in index)
-            return (
-                [{"": name, **record} for name, record in zip(index or [], records, strict=True)]
-                if is_named
-                else records
-            )
-        holders = [
-            key for key, value in document.items() if value and isinstance(value, list) and isinstance(value[0], dict)
-        ]
-        holders = ["data"] if "schema" in document and "data" in holders else holders
-        if wanted in holders or len(holders) == 1:
-            return _records(document[wanted if wanted in holders else holders[0]], None)
-        if holders:
-            raise ReadError(f"it holds several lists of records ({', '.join(holders[:5])}); choose one with --sheet")
-        values = list(document.values())
-        if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-        if len(values) > 1 and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-            if all(key.isdigit() for key in values[0]) and "0" in values[0]:  # Columns, each keyed by row.
-                return [{name: column[row] for name, column in document.items()} for row in values[0]]
-            return [{"name": name, **record} for name, record in document.items()]
-        # An envelope: the records are further in.
-        inner = {key: _records(value, wanted) for key, value in document.items() if isinstance(value, dict)}
-        inner = {
-            key: records for key, records in inner.items() if records[1:] and (key == wanted or wanted not in inner)
-        }
-        if len(inner) > 1:
-            raise ReadError(f"it holds several lists of records ({', '.join([*inner][:5])}); choose one with --sheet")
-        return next(iter(inner.values()), [document])
+        return _records_of_object(document, wanted)
     if isinstance(document, list) and document and all(isinstance(row, list) for row in document):
         header, *rows = document
         if all(type(name) is str for name in header) and len(set(header)) == len(header):
@@ -93,6 +63,34 @@ def _records(document: Any, wanted: str | int | None) -> list[dict[str, Any]]:
     if isinstance(document, list) and all(isinstance(record, dict) for record in document):
         return document
     raise ReadError("it holds no records, such as a list of objects")
+
+
+def _records_of_object(document: dict[str, Any], wanted: str | int | None) -> list[dict[str, Any]]:
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        records, index = _records([document["columns"], *document["data"]], None), document.get("index")
+        if isinstance(index, list) and len(index) == len(records) and any(type(at) is str for at in index):
+            return [{"": name, **record} for name, record in zip(index, records, strict=True)]
+        return records
+    lists = {key: each for key, each in document.items() if isinstance(each, list) and each and type(each[0]) is dict}
+    if lists:
+        return _records(_chosen(lists, "data" if "schema" in document and "data" in lists else wanted), None)
+    values = list(document.values())
+    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(values) > 1 and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
+        if all(key.isdigit() for key in values[0]) and "0" in values[0]:  # Columns, each keyed by row.
+            return [{name: column[row] for name, column in document.items()} for row in values[0]]
+        return [{"name": name, **record} for name, record in document.items()]
+    # An envelope: the records are further in.
+    inner = {key: _records(value, wanted) for key, value in document.items() if isinstance(value, dict)}
+    inner = {key: records for key, records in inner.items() if records[1:] and (key == wanted or wanted not in inner)}
+    return _chosen(inner, wanted) if inner else [document]
+
+
+def _chosen(lists: dict[Any, list[Any]], wanted: str | int | None) -> list[Any]:
+    if len(lists) > 1 and wanted not in lists:
+        raise ReadError(f"it holds several lists of records ({', '.join([*lists][:5])}); choose one with --sheet")
+    return lists.get(wanted) or next(iter(lists.values()))
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -142,10 +142,8 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
         steps = range(done + 1, config.steps + 1)
         batches = stack.enter_context(contextlib.closing(_prefetched(trainer.load, steps)))
         for step in tqdm(steps, initial=done, total=config.steps, unit="step", disable=None if is_first_host else True):
-            if config.profile and step - done == _PROFILED.start:
-                profile.enter_context(jax.profiler.trace(workdir / "tensorboard"))
-            elif step - done == _PROFILED.stop:
-                profile.close()
+            if config.profile:
+                _switch_profiler(profile, step - done, workdir)
             running = trainer.start(step, next(batches), terminated.is_set())
             if earlier:
                 records.write(finish(earlier))
@@ -168,6 +166,13 @@ def train(job: Job, config: TrainConfig, workdir: Path) -> Weights:
     if is_first_host:
         adapters.save_adapter(workdir / "adapter", adapter, job.settings)
     return adapter
+
+
+def _switch_profiler(profile: contextlib.ExitStack, steps_run: int, workdir: Path) -> None:
+    if steps_run == _PROFILED.start:
+        profile.enter_context(jax.profiler.trace(workdir / "tensorboard"))
+    elif steps_run == _PROFILED.stop:
+        profile.close()
 
 
 def _prefetched(load: Callable[[int], PyTree], steps: range) -> Generator[PyTree, None, None]:
