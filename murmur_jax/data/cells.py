@@ -7,7 +7,8 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
-from murmur_jax.data.units import CURRENCIES, CURRENCY_CODES, ORDINAL, SCALES, SHORT_SCALES, TIED
+from murmur_jax.data.numbers import read_number
+from murmur_jax.data.units import CURRENCIES, CURRENCY_CODES
 
 
 class Kind(enum.Enum):
@@ -54,33 +55,12 @@ GAPS_AMONG_NUMBERS = BLANKS | {
     *("dnf", "dns", "dnq", "dsq", "dq", "ret", "nc", "wd"),
 }
 
-_MAX_EXACT_DIGITS = 15  # Longer integers do not survive float64, and are identifiers in practice.
 _LEAP_YEAR = 4
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_SCALES = SCALES | {short: SCALES[word] for short, word in SHORT_SCALES.items()}
-_MONEY_SCALES = {"m": 6, "b": 9}  # Without a currency, "m" is metres.
 _MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
 } | {"sept": 9}
 
-_MARKS = re.compile(r"(\s*(±|\+/-)\s*[\d.,]+|\s*[*†‡]+|\s*\[\w{1,3}\])")
-_SIGN = r"[-+−–]"
-_NUMBER = re.compile(
-    rf"(?P<sign>{_SIGN})?\s?(?P<currency>(?:[A-Za-z]{{1,2}}\s?)?[{CURRENCIES}]|{'|'.join(CURRENCY_CODES)})?\s?"
-    rf"(?P<late_sign>{_SIGN})?(?P<digits>\d[\d.,'’ ]*(?<=\d)|\d|[.,]\d+)(?P<exponent>[eE][-+]?\d{{1,2}})?"
-    rf"\s?(?P<scale>(?:{'|'.join(_SCALES)})\b)?\s?"
-    rf"(?P<unit>[%‰{CURRENCIES}]|°?[^\W\d_]{{1,12}}(?:\s?/\s?[^\W\d_]{{1,3}})?[²³]?|°)?"
-    r"(?P<conversion>\s?\(\s?[\d.,]+\s?[^\W\d_]+\s?\))?"
-)
-_DIGITS = {
-    decimal: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{group}'’ ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})({re.escape(decimal)}\d+)?"
-    )
-    for decimal, group in ((".", ","), (",", "."))
-}
-_ACCOUNTING = re.compile(rf"([{CURRENCIES}]?)\s?\((.+)\)|()([\d.,]+)-")
-_WORKED_SUM = re.compile(r"\d+(?:\s?[-+]\s?\d+)+\s?=\s?(\d+)")
-_TIED_RANK = re.compile(r"[tT=]\s?-?\s?(\d{1,3})(?:st|nd|rd|th)?")
 _DURATION = re.compile(r"(?:(\d{1,3}):(?=\d\d:))?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?\s?,?\s)?"
@@ -121,34 +101,9 @@ def read_cell(text: str, dialect: Dialect = PLAIN) -> Reading | None:
     if len(text) > 60:
         return None
     text = text if text.isascii() else text.translate(_FULL_WIDTH)
-    return _read_date(text.lower(), dialect) or _read_duration(text) or read_number(text, dialect.decimal)
-
-
-def read_number(text: str, decimal: str = ".") -> Reading | None:
-    text = _MARKS.sub("", text)
-    if tied := _TIED_RANK.fullmatch(text):
-        return Reading(Kind.NUMBER, float(tied[1]), TIED)
-    if worked := _WORKED_SUM.fullmatch(text):
-        text = worked[1]
-    if loss := _ACCOUNTING.fullmatch(text):
-        text = "-" + "".join(part for part in loss.groups() if part)
-    match = _NUMBER.fullmatch(text)
-    if not match or not _DIGITS[decimal].fullmatch(digits := match["digits"]):
-        return None
-    if digits.isdigit() and (len(digits) > _MAX_EXACT_DIGITS or (len(digits) > 2 and digits[0] == "0")):
-        return None
-    currency, unit = match["currency"] or "", match["unit"] or ""
-    power = _SCALES.get(match["scale"], 0)
-    if currency and unit in _MONEY_SCALES:
-        power, unit = _MONEY_SCALES[unit], ""
-    is_decade = unit == "s" and len(digits) == 4 and digits.endswith("0")
-    if is_decade or (currency and unit) or (match["conversion"] and not unit):
-        return None
-    plain = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
-    number = float(Decimal(plain + (match["exponent"] or "")).scaleb(power))
-    if (match["sign"] or match["late_sign"] or "+") != "+":
-        number = 0.0 - number
-    return Reading(Kind.NUMBER, number, ORDINAL if unit in ("st", "nd", "rd") else currency or unit)
+    if reading := _read_date(text.lower(), dialect) or _read_duration(text):
+        return reading
+    return Reading(Kind.NUMBER, *quantity) if (quantity := read_number(text, dialect.decimal)) else None
 
 
 def _read_duration(text: str) -> Reading | None:

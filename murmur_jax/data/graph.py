@@ -6,15 +6,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, numbers, units
 from murmur_jax.errors import ReadError, did_you_mean
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-UNIT = re.compile(
-    r"met(?:re|er)|gram|lit(?:re|er)|second|minute|hour|day|kelvin|dollar|euro|pound|inhabitant|mile", re.I
-)
-_WITH_UNIT = re.compile(r'"?(-?[\d.,]+(?: [mb]illion)?)"? ?\(([^()\d]+)\)"?')  # WebNLG's "52.0"(minutes)
+_WITH_UNIT = re.compile(rf'"?(-?[\d.,]+(?: {numbers.SCALE})?)"? ?\(([^()\d]+)\)"?')  # WebNLG's "52.0"(minutes)
 _ADDRESS = re.compile(r"\w+://|www\.|\S+@\S+\.\w")
 
 
@@ -101,7 +98,7 @@ class Graph:
 
 
 def plain_term(text: str) -> Term:
-    if (measure := _WITH_UNIT.fullmatch(text)) and UNIT.search(measure[2]):
+    if (measure := _WITH_UNIT.fullmatch(text)) and units.STEM.search(measure[2]):
         return Term(f"{measure[1]} {measure[2]}", text, "literal")
     if quoted := re.fullmatch(r'"(.*)"(?:@[a-zA-Z-]+|\^\^\S+)?|<(\w+://.*)>', text, re.S):
         return Term(

@@ -8,6 +8,7 @@ ORDINAL = "th"  # the unit of "3rd"
 TIED = "tied"  # the unit of "T3"
 SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}  # Powers of ten.
 SHORT_SCALES = {"k": "thousand", "K": "thousand", "M": "million", "mn": "million", "B": "billion", "bn": "billion"}
+POWERS = SCALES | {short: SCALES[word] for short, word in SHORT_SCALES.items()}
 
 _SYMBOLS = (
     r"%|°[cf]|[kcm]?m ?(?:2|3|²|³|square)?|sq ?(?:mi|km|ft)|mi|ft|in|[mk]?g|lbs?|t|ha|ms|s|sec|min|h|[kmg]hz|"
@@ -19,6 +20,10 @@ NAMES = (
 )
 TIME_NAMES = r"(?:year|month|week|day|hour|minute|second)s"
 UNIT = re.compile("|".join([f"[{CURRENCIES}]", r"us ?\$", *CURRENCY_CODES, _SYMBOLS, NAMES, TIME_NAMES]), re.I)
+# Found inside the names that graphs give to units, such as "kilometrePerSeconds".
+STEM = re.compile(
+    r"met(?:re|er)|gram|lit(?:re|er)|second|minute|hour|day|kelvin|dollar|euro|pound|inhabitant|mile", re.I
+)
 
 
 def is_money(unit: str) -> bool:

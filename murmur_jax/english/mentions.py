@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from murmur_jax.data import numbers
 from murmur_jax.data.cells import MONTHS
 from murmur_jax.english.morphology import with_article
 
-_NUMBER = re.compile(r"(-?)((?!0\d)\d{1,3}(?:,\d{3})+|(?!0\d)\d+)(?:\.(\d+))?")
+_NUMBER = re.compile(rf"(-?)(?!0\d|\d{{4,}},)({numbers.NUMBER})")  # "007" is a code, and "2019,250" a list.
 _DATE = re.compile(rf"(\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})")
 _QUALIFIED = re.compile(r"(.+?)(?: \(([^()]+)\)|, ([^,]+)| (language|music))")
 # Marks that a writer may add to a name or leave out. Any other, as in "C++" or "<5", is part of it.
@@ -32,7 +33,7 @@ def is_number(name: str) -> bool:
 
 def is_figure(name: str) -> bool:
     """Whether it is a number, a sum of money, a share or a time."""
-    return bool(re.fullmatch(r"-?[$€£]?\d[\d.,:]*%?", name))
+    return bool(re.fullmatch(numbers.FIGURE, name))
 
 
 def is_date(name: str) -> bool:
@@ -50,9 +51,10 @@ def unaccented(text: str) -> str:
     return text if text.isascii() else "".join(map(_plain_letter, text))
 
 
-def _number_pattern(sign: str, whole: str, fraction: str | None) -> str:
+def _number_pattern(sign: str, number: str) -> str:
+    whole, _, fraction = number.partition(".")
     digits = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",?", whole.replace(",", ""))
-    kept = (fraction or "").rstrip("0")
+    kept = fraction.rstrip("0")
     return (sign or _UNSIGNED) + digits + (rf"\.{kept}0*" if kept else r"(?:\.0+)?")
 
 

@@ -59,5 +59,5 @@ def sentence(clause: str, names: Iterable[str] = (), *, skips_gaps: bool = False
     """The clause with its capital and full stop. One of the `names` that opens it keeps its case, as "iPod" must."""
     clause += ", ignoring missing values" * skips_gaps
     if not clause.startswith(tuple(name + end for name in names for end in " ,;'")):
-        clause = clause[0].upper() + clause[1:]
+        clause = clause[:1].upper() + clause[1:]
     return printable(clause if re.search(r"\.$|[.!?]”$", clause) else f"{clause}.")

@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 
 from murmur_jax import english
+from murmur_jax.data import units
 from murmur_jax.english import verbs
 from murmur_jax.english.mentions import is_date, is_number
 
 IS_A = "is a"  # The words of `rdf:type`.
-_UNIT = re.compile(
-    r"(.+?) \(?(?:in )?((?:square |cubic |kilo|centi|milli)*(?:met(?:re|er)|gram|lit(?:re|er))s?|feet|miles|inches|"
-    r"hectares|acres|tonnes|pounds|dollars|euros|knots|km|kg|cm|mm|(?<=in )(?:year|day|hour|minute|second)s)\)?"
-)
+# "Tons" stays in the predicate, where the word before it tells which: metric, long or short.
+_UNIT = re.compile(rf"(.+?) \(?(?:in )?(?!tons)({units.NAMES}|km|kg|cm|mm|(?<=in ){units.TIME_NAMES})\)?")
 _NOUN = ""  # A rule's answer when the predicate cannot be made a verb.
 _ARTICLES = ("a", "an", "the")
 _MONTH_OR_YEAR = re.compile(r"(?:[A-Z][a-z]+ )?[12]\d{3}")
@@ -257,4 +256,4 @@ def _is_adverb(word: str) -> bool:
 
 
 def _is_a_name(value: str) -> bool:
-    return not re.match(r"[-~<>$€£]?\d", value)
+    return not re.match(rf"[-~<>{units.CURRENCIES}]?\d", value)

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from murmur_jax.data import arrays, cells
+from murmur_jax.data import arrays, cells, numbers
 from murmur_jax.data.options import DecimalMark, ReadOptions
 from murmur_jax.data.origin import Origin
 from murmur_jax.data.table import Table
@@ -78,7 +78,7 @@ def _is_title(line: Line) -> bool:
 
 def is_value(text: str) -> bool:
     """Whether a text would be odd in a header, as years, dates and labels such as 100m are not."""
-    reading = cells.read_number(cells.tidy(text)) or cells.read_number(cells.tidy(text), ",")
+    reading = numbers.read_number(cells.tidy(text)) or numbers.read_number(cells.tidy(text), ",")
     return bool(reading and not any(map(str.isalpha, text)) and not re.fullmatch(r"(1[89]|20)\d\d", text.strip()))
 
 
@@ -191,7 +191,7 @@ def _weigh_marks(texts: arrays.Texts) -> tuple[int, list[str]]:
         texts = texts.take(np.arange(0, len(texts), len(texts) // (50 * _SAMPLE_CELLS)))
     marked = texts.filter(arrays.matches(texts, r"[.,]\pN"))
     for text in map(cells.tidy, arrays.to_list(marked)[:: max(1, len(marked) // _SAMPLE_CELLS)]):
-        with_comma, with_point = (cells.read_number(text, mark) is not None for mark in ",.")
+        with_comma, with_point = (numbers.read_number(text, mark) is not None for mark in ",.")
         lead += with_comma - with_point
         if with_comma and with_point and _EITHER_MARK.fullmatch(text):
             ambiguous.append(text)

@@ -5,8 +5,9 @@ import re
 import urllib.parse
 from decimal import Decimal
 
-from murmur_jax.data import cells
-from murmur_jax.data.graph import RDF, UNIT, literal_name, predicate_words
+from murmur_jax import english
+from murmur_jax.data import cells, units
+from murmur_jax.data.graph import RDF, literal_name, predicate_words
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 _FILE = re.compile(r"\?|\.(?:html?|php|aspx?|pdf|jpe?g|png|gif|svg|csv|json|xml|ttl|rdf|zip)$", re.I)
@@ -57,13 +58,13 @@ def typed_name(text: str, datatype: str) -> str:
         return _moment(text)
     if kind.lower().endswith("duration") and (parts := _DURATION.fullmatch(text)):
         amounts = zip(parts.groups(), _DURATION_UNITS, strict=True)
-        return " ".join(f"{amount} {unit}{'s' * (amount != '1')}" for amount, unit in amounts if amount) or text
+        return " ".join(english.counted(amount, unit) for amount, unit in amounts if amount) or text
     if not re.fullmatch(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?[01]?\d)?", text):
         return text
     number = f"{Decimal(text):f}" if re.search(r"[eE]|^\+|^-?\.", text) else text
     number = re.sub(r"\.0*$", "", number) if "e" in text.lower() else number
     # A datatype may be a unit, such as DBpedia's `kilometre`.
-    is_unit = UNIT.search(local_name(datatype)) or re.search(r"dbpedia.org/datatype/|/units?/", datatype)
+    is_unit = units.STEM.search(local_name(datatype)) or re.search(r"dbpedia.org/datatype/|/units?/", datatype)
     return f"{number} {predicate_name(datatype)}" if is_unit and not datatype.startswith(XSD) else number
 
 

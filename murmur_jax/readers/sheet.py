@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from murmur_jax.data import arrays
+from murmur_jax.data import arrays, units
 from murmur_jax.data.table import check_size
 
 
@@ -71,7 +71,7 @@ def spread(rows: list[list[str]], top: int, left: int, bottom: int, right: int, 
     if bottom - top == 1 < right - left and left == margin and sum(bool(each.strip()) for each in rows[top]) == 1:
         return True
     # A figure that spans cells is their joint figure, and copies of it would be added up. A year is a label.
-    is_figure = re.fullmatch(r"(?!(?:19|20)\d\d$)[-$€£]*\d[\d,.]*%?", text.strip())
+    is_figure = re.fullmatch(rf"(?!(?:19|20)\d\d$)[-{units.CURRENCIES}]*\d[\d,.]*%?", text.strip())
     if not is_figure or left == margin:
         for row in rows[top:bottom]:
             row += [""] * (right - len(row))

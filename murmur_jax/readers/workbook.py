@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.table import check_size
 from murmur_jax.errors import ReadError
@@ -96,8 +96,8 @@ def _dress(number_format: str) -> tuple[str, int, str, int]:
     bare = re.sub(r'".*?"|\\.|\[.*?\]', "", positive)
     if "%" in bare:
         return "", 2, "%", 0
-    if currency := re.search(rf"[{cells.CURRENCIES}]|USD|EUR|GBP|CHF|JPY", positive.replace("[$", "[")):
+    if currency := re.search("|".join([f"[{units.CURRENCIES}]", *units.CURRENCY_CODES]), positive.replace("[$", "[")):
         return currency[0], 0, "", 0
     unit = re.search(r'[0#?]\s*(?:\\ )?"\s*([^"\d]+?)\s*"', positive)
-    is_scaled = re.search(r"[0#],+(?![0#])", bare) or (unit and unit[1] in ("k", "K", "M", "B", "bn"))
+    is_scaled = re.search(r"[0#],+(?![0#])", bare) or (unit and unit[1] in units.SHORT_SCALES)
     return "", 0, f" {unit[1]}" if unit and not is_scaled else "", len(bare) if re.fullmatch(r"0{3,}", bare) else 0

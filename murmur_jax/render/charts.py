@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from murmur_jax.data import cells
+from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.graph import Term, Triple
@@ -35,7 +35,8 @@ def _svg(label: str, width: float, height: float, parts: Sequence[str]) -> str:
 def _number(number: float, column: Column | None) -> str:
     if column and column.kind is Kind.DURATION:
         return cells.plain_text(column.kind, cells.exact(round(number, 2)))
-    size, letter = next(((size, letter) for size, letter in ((1e9, "B"), (1e6, "M")) if abs(number) >= size), (1, ""))
+    letter = next((letter for letter in "BM" if abs(number) >= 10 ** units.POWERS[letter]), "")
+    size = 10 ** units.POWERS.get(letter, 0)
     return f"{number:,.0f}" if abs(number / size) >= 1000 else f"{number / size:.4g}{letter}"
 
 

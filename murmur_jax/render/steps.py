@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from murmur_jax import english
 from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.table import Table
@@ -20,7 +21,7 @@ class Step(NamedTuple):
 
 def shown(result: Result) -> str:
     if isinstance(result, np.ndarray | Series):
-        return f"{len(result):,} {'group' if isinstance(result, Series) else 'row'}{'s' * (len(result) != 1)}"
+        return english.counted(f"{len(result):,}", "group" if isinstance(result, Series) else "row")
     if result is None or isinstance(result, bool):
         return {None: "no value", True: "true", False: "false"}[result]
     if result.kind is Kind.NUMBER and result.number and len(result.text.partition(".")[2]) > 9:

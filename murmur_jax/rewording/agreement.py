@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from murmur_jax import english
+from murmur_jax.data import units
 from murmur_jax.english import verbs
 from murmur_jax.english.mentions import Mention, find_all_names, find_mentions, is_figure, replace_mentions, unaccented
 
 _NAME, _NUMBER = "\ue000", "\ue001"  # These stand for mentions while the words around them are read.
 _FIGURE = rf"(?= (?:the )?(?:{_NUMBER}|\d))"
+_DIGITS_OR_SIGN = re.compile(rf"\d+|[%{units.CURRENCIES}]")
 # A text must use words of exactly the classes that its source uses. Earlier classes take their words first.
 _CLASSES = {
     "at least": r"at least|no (?:less|fewer) than|or (?:more|above|higher|greater|later)|a minimum of",
@@ -47,7 +49,7 @@ _CLASSES = {
     **{way: way for way in ("north", "south", "east", "west", "half", "twice")},
     **{word: f"{word}|{rank}(?:st|nd|rd|th)" for rank, word in enumerate(english.ORDINALS) if rank},
     **{word: f"{word}|{count}" for count, word in enumerate(english.CARDINALS) if count != 1 and "-" not in word},
-    **{unit: f"{unit}s?" for unit in ("hundred", "thousand", "million", "billion", "dozen", "mile", "minute", "hour")},
+    **{unit: f"{unit}s?" for unit in ("hundred", *units.SCALES, "dozen", "mile", "minute", "hour")},
     "kilometres": r"kilomet(?:re|er)s?|km",
     "metres": r"met(?:re|er)s?|m",
     "feet": r"feet|foot|ft",
@@ -107,7 +109,7 @@ def disagreement(text: str, source: str, names: Sequence[str]) -> str | None:
         return "runs two names together"
     known = set(_tokens(meant.lower()))
     said, meant = _CLASS.sub("x", said), _CLASS.sub("x", meant)
-    if lost := sorted(set(re.findall(r"\d+|[%$€£]", meant)) - set(re.findall(r"\d+|[%$€£]", said))):
+    if lost := sorted(set(_DIGITS_OR_SIGN.findall(meant)) - set(_DIGITS_OR_SIGN.findall(said))):
         return f"omits {lost[0]}"
     for sentence in re.split(r"(?<=[.!?]) ", said):
         for at, token in enumerate(_tokens(sentence)):

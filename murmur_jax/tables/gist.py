@@ -3,6 +3,7 @@
 import re
 
 from murmur_jax.data.cells import MONTHS
+from murmur_jax.data.numbers import FIGURE
 from murmur_jax.data.table import Table
 from murmur_jax.english import figures
 from murmur_jax.english.mentions import find_mentions, is_number, replace_mentions
@@ -10,7 +11,7 @@ from murmur_jax.logic.syntax import Node
 from murmur_jax.rewording.gist import Gist
 from murmur_jax.rewording.requests import Write
 
-_FIGURE = re.compile(rf"\d\d? (?:{'|'.join(MONTHS)})(?: \d{{4}})?|(?<!\w)-?[$€£]?\d(?:[\d,.:]*\d)?%?(?!\w)")
+_FIGURE = re.compile(rf"\d\d? (?:{'|'.join(MONTHS)})(?: \d{{4}})?|(?<!\w){FIGURE}(?<![.,:])(?!\w)")
 
 
 def path_gist(path: Node, table: Table, sentence: str) -> Gist:

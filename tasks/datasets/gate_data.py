@@ -39,7 +39,7 @@ class Question(NamedTuple):
 
 
 def _sentence(clause: str) -> str:
-    return re.sub(r",+(?=[.,])", "", f"{clause[0].upper()}{clause[1:]}.")
+    return re.sub(r",+(?=[.,])", "", english.sentence(clause))
 
 
 def random_graph(pools: Sequence[Sequence[Relation]], rng: random.Random) -> list[Edge]:

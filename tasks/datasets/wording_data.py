@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from murmur_jax import english
 from murmur_jax.data.graph import Graph, Triple
 from murmur_jax.english.mentions import find_all_names
 from murmur_jax.errors import MurmurError
@@ -47,7 +48,7 @@ def faithful(reference: str, gist: Gist, facts: Sequence[Fact] = ()) -> str | No
         person = people.pop()
         text = re.sub(r"\b(and|but) s?he\b", r"\1", text)
         text = re.sub(r"\b(?:(His|Her)|He|She)\b", lambda pronoun: person + "'s" * bool(pronoun[1]), text)
-    text = Disguise(gist.names).take_off(text[:1].upper() + text[1:] + "." * (not text.endswith(".")))
+    text = Disguise(gist.names).take_off(english.sentence(text))
     return None if disagreement(text, gist.text, gist.names) or repetition(text, gist.text, gist.names) else text
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from murmur_jax.data.graph import Graph
+from murmur_jax.data.numbers import find_numbers
 from murmur_jax.data.table import Table
 from murmur_jax.english.mentions import find_all_names, find_mentions, replace_mentions, unaccented
 from murmur_jax.errors import MurmurError
@@ -32,7 +33,7 @@ def is_true(path: str, table: Table) -> bool:
 
 
 def _figures(text: str) -> set[Decimal]:
-    return {Decimal(digits.replace(",", "")) for digits in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text, re.A)}
+    return {number.digits for number in find_numbers(text)}
 
 
 def _of_graph(graph: Graph, text: str) -> tuple[int, int]:
