@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Array, Int
 
-from graph_models.graphs import Role, TextGraph
+from graph_models.graphs import NodeRole, TextGraph
 from graph_models.vocabulary import END, UNKNOWN, Vocabulary, join_words, words
 from murmur_jax.english.mentions import find_all_names
 from murmur_jax.errors import ReadError
@@ -18,8 +18,8 @@ from murmur_jax.runtime.shapes import pad_rows
 
 NODE_BUCKETS = (8, 16, 24, 32, 64, 96, 128, 160)  # Each has room for twice as many edges, and half as many labels.
 _WORDS_PER_TEXT = 4
-_SPELLED_AS_WORDS = (Role.WORD, Role.PREDICATE)
-_NEVER_COPIED = (Role.PADDING, Role.ORDINAL, Role.FLAG)
+_SPELLED_AS_WORDS = (NodeRole.WORD, NodeRole.PREDICATE)
+_NEVER_COPIED = (NodeRole.PADDING, NodeRole.ORDINAL, NodeRole.FLAG)
 NO_CHOICE = -1
 
 
@@ -51,7 +51,9 @@ def node_bucket(graph: TextGraph) -> int:
 def tokenise(text: str, graph: TextGraph, *, copy: bool) -> list[Token]:
     """The text's words; with `copy`, each mention of a node's name, however it is spelled, is one token."""
     quoted = (node for node in graph.nodes if copy and node.role not in (*_SPELLED_AS_WORDS, *_NEVER_COPIED))
-    names = dict.fromkeys(node.text for node in quoted if node.role != Role.SHORT_NAME and re.search(r"\w", node.text))
+    names = dict.fromkeys(
+        node.text for node in quoted if node.role != NodeRole.SHORT_NAME and re.search(r"\w", node.text)
+    )
     known, tokens, at = {node.text for node in graph.nodes}, [], 0
     lowered = text.lower()
     likely = [name for name in names if not name[0].isdigit() or name.rstrip("0.%")[:1] in lowered]
@@ -116,7 +118,7 @@ def decode_text(choices: Sequence[int], graph: TextGraph, vocabulary: Vocabulary
     acronyms = {
         node.text.lower(): node.text
         for node in graph.nodes
-        if node.role == Role.WORD and node.text[1:] != node.text[1:].lower()
+        if node.role == NodeRole.WORD and node.text[1:] != node.text[1:].lower()
     }
     tokens: list[str] = []
     for choice in (choice for choice in choices if choice != END):

@@ -18,13 +18,13 @@ from murmur_jax.models.layers import MASKED
 from murmur_jax.models.products import multiply
 
 
-class Source(NamedTuple):
+class EncodedGraphs(NamedTuple):
     graphs: Graphs
     states: Float[Array, "batch nodes dim"]
     keys: Float[Array, "batch nodes attention"]
 
 
-class State(NamedTuple):
+class DecoderState(NamedTuple):
     hidden: Float[Array, "batch many hidden"]
     context: Float[Array, "batch many dim"]
     coverage: Float[Array, "batch many nodes"]  # The attention that each node has had so far.
@@ -69,14 +69,18 @@ class Decoder(nnx.Module):
         self.gate = dense(hidden + dim, 1, rngs)
         self.word_bias = nnx.Param(jnp.zeros(outputs))
 
-    def begin(self, graphs: Graphs, states: Float[Array, "batch nodes dim"], many: int) -> tuple[Source, State]:
+    def begin(
+        self, graphs: Graphs, states: Float[Array, "batch nodes dim"], many: int
+    ) -> tuple[EncodedGraphs, DecoderState]:
         is_real = graphs.roles[..., None] > 0
         mean = jnp.where(is_real, states, 0).sum(axis=1) / jnp.maximum(is_real.sum(axis=1), 1)
-        state = State(jnp.tanh(self.start(mean)).astype(jnp.float32), mean, jnp.zeros(graphs.roles.shape))
-        return Source(graphs, states, self.key(states)), jax.tree.map(lambda x: x[:, None].repeat(many, 1), state)
+        state = DecoderState(jnp.tanh(self.start(mean)).astype(jnp.float32), mean, jnp.zeros(graphs.roles.shape))
+        return EncodedGraphs(graphs, states, self.key(states)), jax.tree.map(
+            lambda x: x[:, None].repeat(many, 1), state
+        )
 
     def read(
-        self, words: Float[Array, "batch many dim"], quoted: Bool[Array, "batch many nodes"], source: Source
+        self, words: Float[Array, "batch many dim"], quoted: Bool[Array, "batch many nodes"], source: EncodedGraphs
     ) -> Float[Array, "batch many 3*hidden"]:
         """The GRU's input. It does not depend on the state, so training computes it for all steps at once."""
         shares = quoted / jnp.maximum(quoted.sum(axis=-1, keepdims=True), 1)
@@ -84,11 +88,11 @@ class Decoder(nnx.Module):
 
     def advance(
         self,
-        state: State,
+        state: DecoderState,
         inputs: Float[Array, "batch many 3*hidden"],
         links: Float[Array, "batch many relations nodes"] | None,
-        source: Source,
-    ) -> tuple[State, Float[Array, "batch many nodes"]]:
+        source: EncodedGraphs,
+    ) -> tuple[DecoderState, Float[Array, "batch many nodes"]]:
         """The next state, and the logits of its attention."""
         given = jnp.split((inputs + self.from_context(state.context)).astype(jnp.float32), 3, axis=-1)
         own = jnp.split(self.from_hidden(state.hidden), 3, axis=-1)
@@ -102,7 +106,7 @@ class Decoder(nnx.Module):
             logits += multiply("bmr,bmrn->bmn", by_relation, links)
         logits = jnp.where(source.graphs.roles[:, None] > 0, logits, MASKED)
         weights = jax.nn.softmax(logits)
-        return State(hidden, multiply("bmn,bnd->bmd", weights, source.states), state.coverage + weights), logits
+        return DecoderState(hidden, multiply("bmn,bnd->bmd", weights, source.states), state.coverage + weights), logits
 
     def choose(
         self,

@@ -21,17 +21,17 @@ from murmur_jax.tables.results.paragraph import chosen_standings, margin
 MAX_CAPTION, MAX_ROWS, MAX_CELLS, MAX_COLUMNS = 32, 12, 40, 8
 
 # Checkpoints hold a vector for each member of these two, by number: add new ones at the end.
-Role = enum.IntEnum(
-    "Role",
+NodeRole = enum.IntEnum(
+    "NodeRole",
     "PADDING WORD SUBJECT VALUE ORDINAL FLAG ENTITY SHORT_NAME PREDICATE "
     "METRIC METRIC_HIGH METRIC_LOW METRIC_TIED FIGURE MARGIN",
     start=0,
 )
-Relation = enum.IntEnum("Relation", "NEXT HAS MIN MAX ORDINAL FIRST SECOND MARGIN SHORT SUBJECT OBJECT", start=0)
+EdgeKind = enum.IntEnum("EdgeKind", "NEXT HAS MIN MAX ORDINAL FIRST SECOND MARGIN SHORT SUBJECT OBJECT", start=0)
 ROLES, RELATIONS = 24, 12
 
 
-class Node(NamedTuple):
+class TextNode(NamedTuple):
     text: str
     role: int
 
@@ -45,7 +45,7 @@ class Edge(NamedTuple):
 
 @dataclasses.dataclass(eq=False)
 class TextGraph:
-    nodes: list[Node] = dataclasses.field(default_factory=list)
+    nodes: list[TextNode] = dataclasses.field(default_factory=list)
     edges: list[Edge] = dataclasses.field(default_factory=list)
     _shared: dict[Hashable, int] = dataclasses.field(default_factory=dict)
 
@@ -53,7 +53,7 @@ class TextGraph:
         """A new node's number. Nodes with one key are one node."""
         if key is None or (role, key) not in self._shared:
             self._shared[role, key] = len(self.nodes)
-            self.nodes.append(Node(text, role))
+            self.nodes.append(TextNode(text, role))
         return self._shared[role, key]
 
     def link(self, sender: int, receiver: int, relation: int, label: str = "") -> None:
@@ -76,24 +76,24 @@ def to_graph(subject: Table | Graph, *, copy: bool) -> TextGraph:
 
 def _add_triples(graph: TextGraph, rdf: Graph, *, copy: bool) -> None:
     for triple in rdf.triples:
-        subject, value = (graph.add(term.name, Role.ENTITY, term.id) for term in (triple.subject, triple.object))
-        graph.link(subject, value, Relation.HAS, triple.predicate.name)
+        subject, value = (graph.add(term.name, NodeRole.ENTITY, term.id) for term in (triple.subject, triple.object))
+        graph.link(subject, value, EdgeKind.HAS, triple.predicate.name)
         # The decoder attends to nodes, and has to tell which facts it has said.
-        fact = graph.add(triple.predicate.name, Role.PREDICATE)
-        graph.link(subject, fact, Relation.SUBJECT)
-        graph.link(fact, value, Relation.OBJECT, triple.predicate.name)
-    names = {at: node.text for at, node in enumerate(graph.nodes) if node.role == Role.ENTITY}
+        fact = graph.add(triple.predicate.name, NodeRole.PREDICATE)
+        graph.link(subject, fact, EdgeKind.SUBJECT)
+        graph.link(fact, value, EdgeKind.OBJECT, triple.predicate.name)
+    names = {at: node.text for at, node in enumerate(graph.nodes) if node.role == NodeRole.ENTITY}
     for at, name in names.items() if copy else ():
         if short := short_form(name, list(names.values())):
-            graph.link(at, graph.add(short, Role.SHORT_NAME), Relation.SHORT)
+            graph.link(at, graph.add(short, NodeRole.SHORT_NAME), EdgeKind.SHORT)
 
 
 def _add_caption(graph: TextGraph, caption: str) -> None:
     chain = [
-        graph.add(word, Role.WORD) for word in words(re.sub(r"(?<=\d):", "", clean(caption), count=1))[:MAX_CAPTION]
+        graph.add(word, NodeRole.WORD) for word in words(re.sub(r"(?<=\d):", "", clean(caption), count=1))[:MAX_CAPTION]
     ]
     for at in chain[:-1]:
-        graph.link(at, at + 1, Relation.NEXT)
+        graph.link(at, at + 1, EdgeKind.NEXT)
 
 
 def _add_cells(graph: TextGraph, table: Table) -> None:
@@ -105,25 +105,25 @@ def _add_cells(graph: TextGraph, table: Table) -> None:
     order = np.lexsort([*(column.codes for column in reversed([*subjects, *columns])), -flags])
     for row in order[: min(MAX_ROWS, MAX_CELLS // max(1, len(columns)))].tolist():
         name = subject_of(subjects, row)
-        subject = graph.add(name, Role.SUBJECT, name)
+        subject = graph.add(name, NodeRole.SUBJECT, name)
         for column in (column for column in columns if column.codes[row] != MISSING):
             header, level = clean(column.name), column.codes[row]
             is_figure = level < len(column.numbers)
             value = column.literal(level) if is_figure else clean(column.texts[level])
-            graph.link(subject, graph.add(value, Role.VALUE), Relation.HAS, header)
+            graph.link(subject, graph.add(value, NodeRole.VALUE), EdgeKind.HAS, header)
             if is_figure:
                 is_min, is_max, ordinal = (array[row] for array in reasoned[column])
-                graph.link(subject, graph.add(str(ordinal), Role.ORDINAL, ordinal), Relation.ORDINAL, header)
-                for relation in [Relation.MIN] * int(is_min) + [Relation.MAX] * int(is_max):
-                    graph.link(subject, graph.add("true", Role.FLAG, "true"), relation, header)
+                graph.link(subject, graph.add(str(ordinal), NodeRole.ORDINAL, ordinal), EdgeKind.ORDINAL, header)
+                for relation in [EdgeKind.MIN] * int(is_min) + [EdgeKind.MAX] * int(is_max):
+                    graph.link(subject, graph.add("true", NodeRole.FLAG, "true"), relation, header)
 
 
 def _add_standings(graph: TextGraph, table: Table) -> None:
     for standing in chosen_standings(table):
         better = standing.better if standing.are_systems or standing.better == "low" else ""
-        role = {"high": Role.METRIC_HIGH, "low": Role.METRIC_LOW, "": Role.METRIC}[better]
-        metric = graph.add(standing.label, Role.METRIC_TIED if standing.is_tied(0) else role)
-        for entry, place in zip(standing.entries, (Relation.FIRST, Relation.SECOND), strict=False):
-            graph.link(metric, graph.add(entry.name, Role.SUBJECT, entry.name), place)
-            graph.link(metric, graph.add(entry.shown, Role.FIGURE), place)
-        graph.link(metric, graph.add(margin(table, standing, standing.entries[1]), Role.MARGIN), Relation.MARGIN)
+        role = {"high": NodeRole.METRIC_HIGH, "low": NodeRole.METRIC_LOW, "": NodeRole.METRIC}[better]
+        metric = graph.add(standing.label, NodeRole.METRIC_TIED if standing.is_tied(0) else role)
+        for entry, place in zip(standing.entries, (EdgeKind.FIRST, EdgeKind.SECOND), strict=False):
+            graph.link(metric, graph.add(entry.name, NodeRole.SUBJECT, entry.name), place)
+            graph.link(metric, graph.add(entry.shown, NodeRole.FIGURE), place)
+        graph.link(metric, graph.add(margin(table, standing, standing.entries[1]), NodeRole.MARGIN), EdgeKind.MARGIN)

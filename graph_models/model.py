@@ -12,7 +12,7 @@ from graph_models import vocabulary
 from graph_models.arrays import NO_CHOICE, Graphs
 from graph_models.decoder import Decoder, links_from, quoted_by, refocus
 from graph_models.encoders import GcnLayer, SageLayer
-from graph_models.graphs import RELATIONS, ROLES, Role
+from graph_models.graphs import RELATIONS, ROLES, NodeRole
 from graph_models.layers import dropout, vectors
 from murmur_jax.errors import ConfigError
 from murmur_jax.models.decoding import Decoded, decode
@@ -62,7 +62,7 @@ class Graph2Seq(nnx.Module):
         words = graphs.words
         if keys[-1] is not None:  # Names are hidden at times, so that unknown ones are no surprise.
             is_hidden = jax.random.bernoulli(keys[-1], self.config.dropout, graphs.roles.shape[::-1]).T
-            is_hidden &= graphs.roles != Role.PREDICATE
+            is_hidden &= graphs.roles != NodeRole.PREDICATE
             words = jnp.where(is_hidden[..., None] & (words > 0), vocabulary.UNKNOWN, words)
         x = self.node_norm(self._mean_word(words) + self.roles(graphs.roles))
         labels = self.label_norm(self._mean_word(graphs.label_words) + self.relations(graphs.label_relations))
@@ -135,7 +135,9 @@ def generate(model: Graph2Seq, graphs: Graphs, *, max_length: int, beams: int, n
     every = jnp.arange(model.outputs + nodes)
     is_banned = (every <= vocabulary.COPIED) & (every != vocabulary.END)
     offered = (graphs.choices[..., None] == every).astype(jnp.float32)
-    metrics = jnp.where((graphs.roles >= Role.METRIC) & (graphs.roles <= Role.METRIC_TIED), graphs.choices, NO_CHOICE)
+    metrics = jnp.where(
+        (graphs.roles >= NodeRole.METRIC) & (graphs.roles <= NodeRole.METRIC_TIED), graphs.choices, NO_CHOICE
+    )
 
     def step(choices: Array, position: Array, cache: Any) -> tuple[Array, Any]:
         state, focus, history = cache

@@ -25,7 +25,7 @@ _HYPOTHESES_PER_CPU = 64
 def checkpoint_settings(
     config: Architecture, vocabulary: Vocabulary, max_length: int, kinds: Sequence[str]
 ) -> dict[str, Any]:
-    """With the weights, all that `Writer` needs. `kinds` are those of "table" and "graph" that it was trained on."""
+    """With the weights, all that `Graph2SeqWriter` needs. `kinds` are those of "table" and "graph" that it was trained on."""
     words = {"vocabulary": vocabulary.spellings, "outputs": vocabulary.outputs}
     return {"role": ROLE, "model": dataclasses.asdict(config), **words, "max_length": max_length, "kinds": list(kinds)}
 
@@ -34,7 +34,7 @@ def abstract_model(config: Architecture, vocabulary: Vocabulary) -> Graph2Seq:
     return jax.eval_shape(lambda: Graph2Seq(config, len(vocabulary.spellings), vocabulary.outputs, nnx.Rngs(0)))
 
 
-class Writer:
+class Graph2SeqWriter:
     def __init__(self, folder: Path, *, beams: int, no_repeat: int) -> None:
         weights, settings = adapters.load_adapter(folder, ROLE)
         config = Architecture(**settings["model"])

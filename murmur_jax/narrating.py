@@ -11,7 +11,7 @@ from murmur_jax.graphs.plan import plan
 from murmur_jax.graphs.problem import Piece, exact_piece, word_passage
 from murmur_jax.render.description import Description
 from murmur_jax.render.report import GraphStatement
-from murmur_jax.rewording.proposing import Recipe, Step
+from murmur_jax.rewording.proposing import Recipe, WordingStep
 from murmur_jax.search.best_first import Search
 from murmur_jax.search.scheduler import run_searches, together
 
@@ -53,6 +53,6 @@ def _description(graph: Graph, paragraphs: Sequence[Sequence[Piece]], wording: s
     return Description(graph.source, graph.title, tuple(statements), graph.notes, "graph", graph)
 
 
-def _step_record(step: Step) -> dict[str, Any]:
+def _step_record(step: WordingStep) -> dict[str, Any]:
     known = {name: value for name, value in step._asdict().items() if value is not None} | {"inputs": [*step.inputs]}
     return {name: round(value, 4) if isinstance(value, float) else value for name, value in known.items()}

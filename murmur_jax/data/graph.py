@@ -15,16 +15,16 @@ _WITH_UNIT = re.compile(rf'"?(-?[\d.,]+(?: {numbers.SCALE})?)"? ?\(([^()\d]+)\)"
 _ADDRESS = re.compile(r"\w+://|www\.|\S+@\S+\.\w")
 
 
-class Term(NamedTuple):
+class GraphTerm(NamedTuple):
     name: str  # Empty for a blank node that has none.
     id: str  # As the source has it: an IRI, a literal's text, or `_:` and a label.
     kind: Literal["entity", "blank", "literal"] = "entity"
 
 
 class Triple(NamedTuple):
-    subject: Term
-    predicate: Term
-    object: Term
+    subject: GraphTerm
+    predicate: GraphTerm
+    object: GraphTerm
 
     @property
     def ids(self) -> tuple[str, str, str]:
@@ -54,13 +54,13 @@ class Graph:
     @classmethod
     def from_triples(cls, triples: Iterable[Sequence[object]], *, title: str | None = None) -> "Graph":
         """Builds a graph from (subject, predicate, object), spelled as WebNLG or as a person would."""
-        spellings: dict[str, Term] = {}  # "New_York" and "New York" are one node.
+        spellings: dict[str, GraphTerm] = {}  # "New_York" and "New York" are one node.
         named = []
         for triple in triples:
             if not isinstance(triple, tuple | list) or len(triple) != 3:
                 raise ReadError(f"a triple is a subject, a predicate and an object, not {triple!r}")
             subject, predicate, value = ("" if part is None else str(part).strip() for part in triple)
-            parts = plain_term(subject), Term(predicate_words(predicate.strip('" ')), predicate), plain_term(value)
+            parts = plain_term(subject), GraphTerm(predicate_words(predicate.strip('" ')), predicate), plain_term(value)
             if not all(part.name for part in parts):
                 raise ReadError(f"a part of the triple {tuple(triple)!r} is empty")
             keys = parts[0].name, f"| {parts[1].name}", parts[2].name
@@ -85,7 +85,7 @@ class Graph:
             raise ReadError(f"the graph has no entity {entity!r}{did_you_mean(entity, (n.name for n in nodes))}")
         if len(entities := sorted(node.id for node in matches if node.kind != "literal")) > 1:
             raise ReadError(f"{entity!r} could be {entities[0]} or {entities[1]}; give one of these")
-        touching: dict[Term, list[Triple]] = {}
+        touching: dict[GraphTerm, list[Triple]] = {}
         for triple in self.triples:
             for term in (triple.subject, triple.object):
                 touching.setdefault(term, []).append(triple)
@@ -97,18 +97,18 @@ class Graph:
         return dataclasses.replace(self, triples=tuple(sorted(kept)), listed=())
 
 
-def plain_term(text: str) -> Term:
+def plain_term(text: str) -> GraphTerm:
     if (measure := _WITH_UNIT.fullmatch(text)) and units.STEM.search(measure[2]):
-        return Term(f"{measure[1]} {measure[2]}", text, "literal")
+        return GraphTerm(f"{measure[1]} {measure[2]}", text, "literal")
     if quoted := re.fullmatch(r'"(.*)"(?:@[a-zA-Z-]+|\^\^\S+)?|<(\w+://.*)>', text, re.S):
-        return Term(
+        return GraphTerm(
             literal_name(re.sub(r"^''+(.*?)'*$", r"\1", quoted[1] or quoted[2] or "").strip() or text.strip('"')),
             text,
             "literal",
         )
     # Underscores stand for spaces in a page's title, but not in `john_doe` or `my_file.txt`.
     is_verbatim = _ADDRESS.match(text) or " " in text or re.match(r"[a-z_]", text)
-    return Term(literal_name(text if is_verbatim else text.replace("_", " ")), text)
+    return GraphTerm(literal_name(text if is_verbatim else text.replace("_", " ")), text)
 
 
 def literal_name(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from murmur_jax import english
-from murmur_jax.data.graph import RDF, Graph, Term, Triple
+from murmur_jax.data.graph import RDF, Graph, GraphTerm, Triple
 from murmur_jax.graphs import relations
 from murmur_jax.rewording.gist import Gist, is_prose
 
@@ -72,7 +72,7 @@ def _sentence(clause: str, subject: str) -> str:
     return english.sentence(clause, () if is_common_noun else [subject])
 
 
-def _shown(term: Term) -> str:
+def _shown(term: GraphTerm) -> str:
     is_quoted = term.kind == "literal" and (is_prose(term.name) or not term.name)
     return english.printable(f"“{term.name}”" if is_quoted else term.name)
 
@@ -87,8 +87,8 @@ class _BlankNodes:
             self._in[triple.object].append(triple)
         nameless = sorted(node for node in {*self._out, *self._in} if node.kind == "blank" and not node.name)
         private = [node for node in nameless if len(self._in[node]) == 1]
-        self._names: dict[Term, str] = {}
-        self._under: dict[Term, list[Triple]] = {}
+        self._names: dict[GraphTerm, str] = {}
+        self._under: dict[GraphTerm, list[Triple]] = {}
         for node in private:
             self._fold_quantity(node)
         for node in private:
@@ -113,13 +113,13 @@ class _BlankNodes:
             for number, node in enumerate(nodes, 1):
                 self._names[node] = f"the unnamed {noun}" if len(nodes) == 1 else f"unnamed {noun} {number}"
 
-    def name(self, term: Term) -> str:
+    def name(self, term: GraphTerm) -> str:
         return self._names.get(term) or _shown(term)
 
-    def triples_under(self, term: Term) -> list[Triple]:
+    def triples_under(self, term: GraphTerm) -> list[Triple]:
         return self._under.get(term, [])
 
-    def clause(self, subject: str, predicate: str, node: Term) -> str:
+    def clause(self, subject: str, predicate: str, node: GraphTerm) -> str:
         """As in "the bakery has an oven whose fuel is wood"."""
         properties = {
             words: [self.name(triple.object) for triple in group]
@@ -133,20 +133,20 @@ class _BlankNodes:
         thing = english.phrase(kinds or "something", clauses)
         return relations.word_relation(subject, predicate, [thing], is_partial=is_partial)
 
-    def _is_named(self, term: Term) -> bool:
+    def _is_named(self, term: GraphTerm) -> bool:
         return term.kind != "blank" or bool(term.name) or term in self._names
 
-    def _noun(self, node: Term) -> str:
+    def _noun(self, node: GraphTerm) -> str:
         kinds = [t.object.name for t in self._out[node] if t.predicate.name == relations.IS_A]
         roles = [t.predicate.name.removeprefix("has ") for t in self._in[node] if relations.is_noun(t.predicate.name)]
         return next(filter(None, kinds + roles), "item")
 
-    def _fold_quantity(self, node: Term) -> None:
+    def _fold_quantity(self, node: GraphTerm) -> None:
         parts = {re.sub(r"^(has|numeric) | (text|code)$", "", t.predicate.name): t.object for t in self._out[node]}
         if len(self._out[node]) == 2 and set(parts) == {"value", "unit"} and all(t.name for t in parts.values()):
             self._names[node], self._under[node] = f"{_shown(parts['value'])} {_shown(parts['unit'])}", self._out[node]
 
-    def _fold_list(self, head: Term) -> None:
+    def _fold_list(self, head: GraphTerm) -> None:
         items, triples, node = [], [], head
         while node.id != f"{RDF}nil":
             links = {triple.predicate.id: triple.object for triple in self._out[node]}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from murmur_jax.graphs.facts import Fact
 from murmur_jax.graphs.plan import Passage
 from murmur_jax.rewording.gist import Gist
-from murmur_jax.rewording.proposing import Recipe, Step, propose
+from murmur_jax.rewording.proposing import Recipe, WordingStep, propose
 from murmur_jax.rewording.requests import Write
 from murmur_jax.search.best_first import Scored, Search, best_first
 from murmur_jax.search.scheduler import together
@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 
     text: str
     facts: tuple[Fact, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[WordingStep, ...]
     score: float
     is_exact: bool = False
 
@@ -29,14 +29,16 @@ class Piece(NamedTuple):
         return Gist.of_all(fact.gist for fact in self.facts)
 
 
-class Draft(NamedTuple):
+class PassageDraft(NamedTuple):
     pieces: tuple[Piece, ...]
     is_finished: bool = False
 
 
-def exact_piece(fact: Fact, *rejected: Step) -> Piece:
+def exact_piece(fact: Fact, *rejected: WordingStep) -> Piece:
     lines = tuple(" | ".join(triple.ids) for triple in fact.triples)
-    return Piece(fact.sentence, (fact,), (*rejected, Step("exact_wording", lines, fact.sentence, score=1.0)), 1.0, True)
+    return Piece(
+        fact.sentence, (fact,), (*rejected, WordingStep("exact_wording", lines, fact.sentence, score=1.0)), 1.0, True
+    )
 
 
 def word_passage(passage: Passage, recipe: Recipe) -> Search[tuple[Piece, ...]]:
@@ -48,7 +50,7 @@ def word_passage(passage: Passage, recipe: Recipe) -> Search[tuple[Piece, ...]]:
 
     pieces = yield from together(map(realize, passage))
     (best,) = yield from best_first(
-        FusionProblem(recipe), Draft(tuple(pieces)), beam_size=recipe.beam_size, num_paths=1
+        FusionProblem(recipe), PassageDraft(tuple(pieces)), beam_size=recipe.beam_size, num_paths=1
     )
     return best.state.pieces
 
@@ -58,34 +60,34 @@ class FusionProblem:
         self._recipe = recipe
         self._fused: dict[tuple[Piece, Piece], Piece | None] = {}
 
-    def expand(self, beam: Sequence[Scored[Draft]]) -> Search[list[Scored[Draft]]]:
+    def expand(self, beam: Sequence[Scored[PassageDraft]]) -> Search[list[Scored[PassageDraft]]]:
         pairs = [(draft.pieces[i], draft.pieces[j]) for _, draft in beam for i, j in self._pairs(draft)]
         untried = [pair for pair in dict.fromkeys(pairs) if pair not in self._fused]
         self._fused.update(zip(untried, (yield from together(self._fuse(*pair) for pair in untried)), strict=True))
 
-        successors: list[Scored[Draft]] = []
+        successors: list[Scored[PassageDraft]] = []
         for _, draft in beam:
             pieces, count = draft.pieces, len(successors)
             for i, j in self._pairs(draft):
                 if fused := self._fused[pieces[i], pieces[j]]:
                     successors.append(
-                        Scored(fused.score, Draft((*pieces[:i], fused, *pieces[i + 1 : j], *pieces[j + 1 :])))
+                        Scored(fused.score, PassageDraft((*pieces[:i], fused, *pieces[i + 1 : j], *pieces[j + 1 :])))
                     )
             if len(successors) == count:
                 merit = min(piece.score for piece in pieces) - _COST_OF_A_BREAK * len(pieces)
-                successors.append(Scored(merit, Draft(pieces, is_finished=True)))
+                successors.append(Scored(merit, PassageDraft(pieces, is_finished=True)))
         return successors
 
-    def is_complete(self, state: Draft) -> bool:
+    def is_complete(self, state: PassageDraft) -> bool:
         return state.is_finished
 
-    def is_open(self, state: Draft) -> bool:
+    def is_open(self, state: PassageDraft) -> bool:
         return not state.is_finished
 
-    def family(self, state: Draft) -> Hashable:
+    def family(self, state: PassageDraft) -> Hashable:
         return tuple(piece.text for piece in state.pieces)
 
-    def _pairs(self, draft: Draft) -> list[tuple[int, int]]:
+    def _pairs(self, draft: PassageDraft) -> list[tuple[int, int]]:
         free = [at for at, piece in enumerate(draft.pieces) if not piece.facts[0].is_fixed]
         if self._recipe.all_pairs:
             return list(itertools.combinations(free, 2))

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import pyoxigraph as ox
 
-from murmur_jax.data.graph import RDF, Graph, Term, Triple, TripleLimit
+from murmur_jax.data.graph import RDF, Graph, GraphTerm, Triple, TripleLimit
 from murmur_jax.errors import ReadError
 from murmur_jax.readers import rdf_names
 
@@ -78,7 +78,9 @@ def read_rdf(text: str, syntax: str, limit: TripleLimit) -> Graph:
         raise ReadError("there are no triples")
     limit.check(len(edges))
     terms = _terms(edges, names)
-    predicates = {p: Term(names.get(p) or rdf_names.predicate_name(p.value), p.value) for p in {e[1] for e in edges}}
+    predicates = {
+        p: GraphTerm(names.get(p) or rdf_names.predicate_name(p.value), p.value) for p in {e[1] for e in edges}
+    }
     return Graph(tuple(sorted({Triple(terms[s], predicates[p], terms[o]) for s, p, o in edges})), notes=tuple(notes))
 
 
@@ -147,7 +149,7 @@ def _one_language(edges: set[Edge]) -> tuple[set[Edge], int]:
     return kept, len(edges) - len(kept)
 
 
-def _terms(edges: set[Edge], labels: dict[Node, str]) -> dict[Node, Term]:
+def _terms(edges: set[Edge], labels: dict[Node, str]) -> dict[Node, GraphTerm]:
     subjects = {subject for subject, _, _ in edges}
     classes = {value for _, predicate, value in edges if predicate.value == f"{RDF}type"}
     links = {
@@ -156,16 +158,18 @@ def _terms(edges: set[Edge], labels: dict[Node, str]) -> dict[Node, Term]:
         if _LINKS.search(rdf_names.predicate_name(predicate.value))
     }
     addresses = {value for _, predicate, value in edges if predicate in links} - subjects
-    blank_ids, terms = _blank_ids(edges, labels), dict[Node, Term]()
+    blank_ids, terms = _blank_ids(edges, labels), dict[Node, GraphTerm]()
     for node in subjects | {value for _, _, value in edges}:
         if isinstance(node, ox.Literal):
-            terms[node] = Term(rdf_names.typed_name(node.value, node.datatype.value), node.value, "literal")
+            terms[node] = GraphTerm(rdf_names.typed_name(node.value, node.datatype.value), node.value, "literal")
         elif isinstance(node, ox.BlankNode):
-            terms[node] = Term(labels.get(node, ""), blank_ids[node], "blank")
+            terms[node] = GraphTerm(labels.get(node, ""), blank_ids[node], "blank")
         else:
             is_address = node in addresses and re.match(r"https?://", node.value)
             name = node.value if is_address else rdf_names.entity_name(node.value, is_class=node in classes)
-            terms[node] = Term(labels.get(node) or ("an empty list" if node.value == f"{RDF}nil" else name), node.value)
+            terms[node] = GraphTerm(
+                labels.get(node) or ("an empty list" if node.value == f"{RDF}nil" else name), node.value
+            )
 
     # Two things of one name would read as one thing.
     namesakes = collections.defaultdict(list)

@@ -7,7 +7,7 @@ from murmur_jax.data.graph import Graph
 from murmur_jax.errors import ReadError
 
 
-class Entry(NamedTuple):
+class WebnlgEntry(NamedTuple):
     graph: Graph
     category: str
     references: tuple[str, ...]
@@ -20,7 +20,7 @@ def parse_xml(data: bytes | str) -> ElementTree.Element:
         raise ReadError(f"the XML is malformed: {error}") from None
 
 
-def read_entries(root: ElementTree.Element) -> list[Entry]:
+def read_entries(root: ElementTree.Element) -> list[WebnlgEntry]:
     entries = []
     for number, entry in enumerate(root.iter("entry"), 1):
         lines = entry.findall("modifiedtripleset/mtriple") or entry.findall("originaltripleset[1]/otriple")
@@ -29,7 +29,7 @@ def read_entries(root: ElementTree.Element) -> list[Entry]:
         except ReadError as error:
             raise ReadError(f"entry {number}: {error}") from None
         references = tuple((lex.findtext("text") or lex.text or "").strip() for lex in entry.iter("lex"))
-        entries.append(Entry(graph, entry.get("category", ""), references))
+        entries.append(WebnlgEntry(graph, entry.get("category", ""), references))
     if not entries:
         raise ReadError("the XML is neither RDF nor WebNLG entries")
     return entries

@@ -9,7 +9,7 @@ import numpy as np
 from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.graph import Term, Triple
+from murmur_jax.data.graph import GraphTerm, Triple
 from murmur_jax.data.table import Table
 from murmur_jax.english import printable
 from murmur_jax.logic.executor import Memo, execute, select_rows
@@ -134,7 +134,7 @@ def drawing(triples: Sequence[tuple[str, Triple]]) -> str:
     pointed_to = {triple.object for _, triple in triples}
     parts, rows, widest = [], 0, 0
 
-    def box(term: Term, depth: int, y: float) -> str:
+    def box(term: GraphTerm, depth: int, y: float) -> str:
         x, name = depth * _BOX_STEP, term.name or "(unnamed)"
         shape = (
             f'<rect x="{x + 1}" y="{y}" width="{_BOX_WIDTH}" height="28" rx="{4 if term.kind == "literal" else 14}"/>'

@@ -14,7 +14,7 @@ from murmur_jax.logic.series import Result, Series
 from murmur_jax.logic.syntax import ALL_ROWS, Node, conjuncts
 
 
-class Step(NamedTuple):
+class ShownStep(NamedTuple):
     call: str  # `#2` stands for the result of step 2.
     result: str
 
@@ -29,16 +29,16 @@ def shown(result: Result) -> str:
     return result.text
 
 
-def steps_of(path: Node, table: Table, memo: Memo) -> Iterator[Step]:
+def steps_of(path: Node, table: Table, memo: Memo) -> Iterator[ShownStep]:
     numbers: dict[Node, int] = {}
 
-    def visit(node: Node) -> Iterator[Step]:
+    def visit(node: Node) -> Iterator[ShownStep]:
         if node != ALL_ROWS and node not in numbers:
             for arg in node.args:
                 yield from visit(arg) if isinstance(arg, Node) else ()
             numbers[node] = len(numbers) + 1
             short = Node(node.module, tuple(f"#{numbers[arg]}" if arg in numbers else arg for arg in node.args))
-            yield Step(str(short), shown(execute(node, table, memo)))
+            yield ShownStep(str(short), shown(execute(node, table, memo)))
 
     for claim in conjuncts(path):
         yield from visit(claim)

@@ -21,7 +21,7 @@ class Recipe:
     alpha: float = ALPHA
 
 
-class Step(NamedTuple):
+class WordingStep(NamedTuple):
     module: str
     inputs: tuple[str, ...]
     output: str
@@ -32,7 +32,7 @@ class Step(NamedTuple):
     rejected: str | None = None  # Why the gate refused the output.
 
 
-def propose(request: Write, gist: Gist, recipe: Recipe) -> Search[Step]:
+def propose(request: Write, gist: Gist, recipe: Recipe) -> Search[WordingStep]:
     disguise = Disguise(gist.names)
     (proposal,) = yield (
         Write(
@@ -41,7 +41,7 @@ def propose(request: Write, gist: Gist, recipe: Recipe) -> Search[Step]:
         ),
     )
     text = disguise.take_off(proposal.text)
-    step = Step(
+    step = WordingStep(
         "text_fusion" if request.task == "fusion" else "surface_realization", request.inputs, text, proposal.fluency
     )
     if recipe.gated or not text:

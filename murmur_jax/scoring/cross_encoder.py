@@ -19,7 +19,7 @@ _LENGTH_BUCKETS = (192, 384)
 _OPTIONS_PER_ROW = 16
 
 
-class PairBatch(NamedTuple):
+class CrossBatch(NamedTuple):
     options: Int[Array, "*batch options length"]  # The table, then the path; negative ids mark the path.
 
     @property
@@ -27,8 +27,8 @@ class PairBatch(NamedTuple):
         """Tokens in the longest pair."""
         return int((self.options != 0).sum(axis=-1).max())
 
-    def cut_to(self, length: int) -> "PairBatch":
-        return PairBatch(self.options[..., :length])
+    def cut_to(self, length: int) -> "CrossBatch":
+        return CrossBatch(self.options[..., :length])
 
 
 class CrossEncoder(nnx.Module):
@@ -37,7 +37,7 @@ class CrossEncoder(nnx.Module):
         self.head = Linear(config.hidden_size, 1, rngs)
 
 
-def cross_saliency(params: CrossEncoder, batch: PairBatch) -> Float[Array, "*batch options"]:
+def cross_saliency(params: CrossEncoder, batch: CrossBatch) -> Float[Array, "*batch options"]:
     ids = batch.options
     hidden, _ = params.bert(abs(ids), ids != 0, segments=(ids < 0).astype(np.int32))
     return params.head(hidden[..., 0, :])[..., 0].astype(np.float32)
@@ -65,8 +65,8 @@ class PairPacker:
         pairs = self.pairs(request)
         length = bucket(max(map(len, pairs), default=0), _LENGTH_BUCKETS)
         chunks = [pairs[at : at + _OPTIONS_PER_ROW] for at in range(0, len(pairs), _OPTIONS_PER_ROW)]
-        return [Packed(PairBatch(pad_rows(chunk, _OPTIONS_PER_ROW, length)), len(chunk)) for chunk in chunks]  # type: ignore[arg-type]
+        return [Packed(CrossBatch(pad_rows(chunk, _OPTIONS_PER_ROW, length)), len(chunk)) for chunk in chunks]  # type: ignore[arg-type]
 
-    def pack_example(self, request: Request, options: int, stem: int) -> PairBatch:
+    def pack_example(self, request: Request, options: int, stem: int) -> CrossBatch:
         """One row of a fixed shape, for training."""
-        return PairBatch(pad_rows(self.pairs(request), options, _LENGTH_BUCKETS[-1]))  # type: ignore[arg-type]
+        return CrossBatch(pad_rows(self.pairs(request), options, _LENGTH_BUCKETS[-1]))  # type: ignore[arg-type]

@@ -20,15 +20,15 @@ from murmur_jax.scoring.table_once import TableOnceScorer, saliency
 SHIPPED_ADAPTER = Path(__file__).parent.parent / "weights" / "saliency"
 
 
-class Architecture(NamedTuple):
+class ScorerParts(NamedTuple):
     model: Callable[..., Any]
     function: Callable[[Any, Any], jax.Array]
     packer: type[Packer] | type[PairPacker]
 
 
 ARCHITECTURES = {
-    "table_once": Architecture(TableOnceScorer, saliency, Packer),
-    "cross_encoder": Architecture(CrossEncoder, cross_saliency, PairPacker),
+    "table_once": ScorerParts(TableOnceScorer, saliency, Packer),
+    "cross_encoder": ScorerParts(CrossEncoder, cross_saliency, PairPacker),
 }
 
 

@@ -20,7 +20,7 @@ from murmur_jax.rewording.requests import Entails
 from murmur_jax.rewording.writers import DEFAULT_PROMPTED_MODEL, SHIPPED_ADAPTER
 from murmur_jax.runtime.pmapped import rows_factor
 from murmur_jax.runtime.shapes import pad_rows
-from murmur_jax.scoring.cross_encoder import CrossEncoder, PairBatch, PairPacker, cross_saliency
+from murmur_jax.scoring.cross_encoder import CrossBatch, CrossEncoder, PairPacker, cross_saliency
 from murmur_jax.scoring.judge import Judge
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.service import SaliencyService
@@ -70,7 +70,7 @@ def saliency(options: Options) -> Iterator[Row]:
     def expected() -> Any:
         checked = pairs[:64]
         batch: Any = pad_rows(checked, len(checked), max(map(len, checked)))
-        return jax.jit(cross_saliency)(cross_encoder(folder), PairBatch(batch))
+        return jax.jit(cross_saliency)(cross_encoder(folder), CrossBatch(batch))
 
     def peers() -> Peers:
         from tasks.benchmarks.peers.scorers import cross_encoders

@@ -23,7 +23,7 @@ def saliency(split: str) -> Iterator[Example]:
                     yield Example(forms[0].id, ("yes" if state is choice.gold else "no",), text=text)
 
 
-def _wording(examples: Iterable[wording_data.Example], *, fuses: bool) -> Iterator[Example]:
+def _wording(examples: Iterable[wording_data.WordingExample], *, fuses: bool) -> Iterator[Example]:
     kept = (each for each in examples if (each.request.task == "fusion") == fuses)
     return (Example(str(at), (each.text,), text=tuned_source(each.request)) for at, each in enumerate(kept))
 

@@ -23,7 +23,7 @@ _EMBELLISHMENTS = """is famous|is very popular|is retired|is dead|is expensive|i
     was rebuilt|is made of steel|is highly rated|died young|is based abroad|is out of print|is coastal|is wealthy"""
 
 
-class Edge(NamedTuple):
+class FramedFact(NamedTuple):
     subject: str
     relation: Relation
     objects: tuple[str, ...]
@@ -42,13 +42,13 @@ def _sentence(clause: str) -> str:
     return re.sub(r",+(?=[.,])", "", english.sentence(clause))
 
 
-def random_graph(pools: Sequence[Sequence[Relation]], rng: random.Random) -> list[Edge]:
+def random_graph(pools: Sequence[Sequence[Relation]], rng: random.Random) -> list[FramedFact]:
     """Mostly a tree that grows from its first entity. No predicate occurs twice."""
     size = rng.choices(_SIZES, _SIZE_WEIGHTS)[0]
     free = list(range(len(gate.ALIASES)))
     if rng.random() < 0.5:
         rng.shuffle(free)
-    entities, edges = [gate.ALIASES[free.pop(0)]], list[Edge]()
+    entities, edges = [gate.ALIASES[free.pop(0)]], list[FramedFact]()
     while len(edges) < size:
         relation = rng.choice(rng.choice(pools))
         if any(set(relation.frames) & set(e.relation.frames) or e.relation[0] == relation[0] for e in edges):
@@ -59,7 +59,7 @@ def random_graph(pools: Sequence[Sequence[Relation]], rng: random.Random) -> lis
         subject = entities[0] if rng.random() < 0.55 else rng.choice(entities[-2:])
         if edges and relation.kind == "name" and count == 1 and rng.random() < 0.12:
             subject, objects = objects[0], (subject,)
-        edges.append(Edge(subject, relation, objects))
+        edges.append(FramedFact(subject, relation, objects))
         entities += [name for name in (subject, *objects) if name.isalpha() and name not in entities]
     return edges
 
@@ -67,7 +67,7 @@ def random_graph(pools: Sequence[Sequence[Relation]], rng: random.Random) -> lis
 class _Writer:
     """Says a graph as people do: with conjunctions, relative clauses, appositions and pronouns."""
 
-    def __init__(self, edges: Sequence[Edge], rng: random.Random) -> None:
+    def __init__(self, edges: Sequence[FramedFact], rng: random.Random) -> None:
         self._rng, self._unsaid = rng, []
         for edge in edges:
             is_split = len(edge.objects) > 1 and rng.random() < 0.3
@@ -84,10 +84,10 @@ class _Writer:
             sentences.append(clause)
         return " ".join(map(_sentence, sentences))
 
-    def _frame(self, edge: Edge) -> str:
+    def _frame(self, edge: FramedFact) -> str:
         return self._rng.choice(edge.relation.frames if self._rng.random() < 0.6 else plain_frames(edge.relation))
 
-    def _clause(self, edge: Edge, topic: str | None) -> tuple[str, str | None]:
+    def _clause(self, edge: FramedFact, topic: str | None) -> tuple[str, str | None]:
         frame, subject, value = self._frame(edge), edge.subject, english.join(edge.objects)
         opener = subject if frame.startswith("{s} ") else value if frame.startswith("{o} ") else None
         if subject == topic and self._rng.random() < 0.7 and (owned := self._owned(edge, "its")):
@@ -111,7 +111,7 @@ class _Writer:
             clause = f"{more[0].partition(' ')[2]}, {clause}"
         return clause, opener or subject
 
-    def _owned(self, edge: Edge, owner: str) -> str | None:
+    def _owned(self, edge: FramedFact, owner: str) -> str | None:
         return edge.relation.noun and f"{owner} {edge.relation.noun} is {english.join(edge.objects)}"
 
     def _predicate_of(self, name: str, participle: bool = False) -> tuple[str, str, str] | None:
@@ -162,7 +162,7 @@ class _Writer:
         return ""
 
 
-def _falsified(edge: Edge, edges: Sequence[Edge], other: Relation, rng: random.Random) -> Edge | None:
+def _falsified(edge: FramedFact, edges: Sequence[FramedFact], other: Relation, rng: random.Random) -> FramedFact | None:
     """An edge that the graph does not hold: reversed, moved to another subject or object, or another relation."""
     names = list(dict.fromkeys(name for each in edges for name in (each.subject, *each.objects)))
     # What is said of a place may well hold of the places inside it.
@@ -170,9 +170,9 @@ def _falsified(edge: Edge, edges: Sequence[Edge], other: Relation, rng: random.R
     strangers = [name for name in names if name not in (edge.subject, *edge.objects)]
     subjects = [name for name in strangers if name.isalpha() and not {name, edge.subject} <= places]
     objects = [name for name in strangers if not {name, edge.objects[0]} <= places]
-    options, weights = list[Edge](), list[float]()
+    options, weights = list[FramedFact](), list[float]()
     if not edge.relation.is_symmetric:
-        options.append(Edge(edge.objects[0], edge.relation, (edge.subject,)))
+        options.append(FramedFact(edge.objects[0], edge.relation, (edge.subject,)))
         weights.append(4 if edge.relation.kind == "name" else 1)
     if subjects:
         options.append(edge._replace(subject=rng.choice(subjects)))
@@ -210,7 +210,7 @@ def graph_questions(pools: Sequence[Sequence[Relation]], rng: random.Random) -> 
         yield Question(Entails(source, _Writer([*kept, false], rng).text()), False)
 
 
-def text_questions(examples: Sequence[wording_data.Example], rng: random.Random) -> Iterator[Question]:
+def text_questions(examples: Sequence[wording_data.WordingExample], rng: random.Random) -> Iterator[Question]:
     """For a text that a person wrote: one of its facts and a false one, or its source with and without a fact."""
     example = max(rng.sample(examples, 2), key=lambda each: len(each.facts) > 1)
     gist, facts = example.gist, example.facts
@@ -220,12 +220,12 @@ def text_questions(examples: Sequence[wording_data.Example], rng: random.Random)
     *each, (source, text) = gate.questions(text, gist)
     aliases = {name: gate.alias(name, index) for index, name in enumerate(gist.names)}
 
-    def edge_of(fact: Fact, names: dict[str, str]) -> Edge:
+    def edge_of(fact: Fact, names: dict[str, str]) -> FramedFact:
         is_place = re.search(
             r"country|region|location|city|state|county|part of|district|address|place", fact.predicate
         )
         relation = Relation(fact.predicate, "name", ("{s} is in {o}",) if is_place else (fact.predicate,))
-        return Edge(names[fact.subject], relation, tuple(names[name] for name in fact.objects))
+        return FramedFact(names[fact.subject], relation, tuple(names[name] for name in fact.objects))
 
     at, edges = rng.randrange(len(facts)), [edge_of(fact, aliases) for fact in facts]
     stranger = edge_of(rng.choice(rng.choice(examples).facts), collections.defaultdict(str)).relation
@@ -249,7 +249,7 @@ def _embellished(text: str, subject: str, rng: random.Random) -> str:
     return _sentence(rng.choice([each for each in added if each != text])[:-1])
 
 
-def path_questions(examples: Sequence[wording_data.Example], rng: random.Random) -> Iterator[Question]:
+def path_questions(examples: Sequence[wording_data.WordingExample], rng: random.Random) -> Iterator[Question]:
     """For one of Logic2Text's sentences: two of its names exchanged, or a word of its source replaced."""
     example, other = rng.sample(examples, 2)
     if len(example.gist.names) > len(gate.ALIASES):

@@ -16,7 +16,7 @@ _SEEN = 971  # The first entries of WebNLG's test set are of the categories that
 _STAND_INS = {"logic2text/train.json": "logic2text/train.reconstructed.json"}
 
 
-class Origin(NamedTuple):
+class Upstream(NamedTuple):
     repository: str
     commit: str
     folder: str  # Within the repository.
@@ -33,17 +33,19 @@ class Origin(NamedTuple):
 
 # By their folders under MURMUR_DATA_DIR.
 ORIGINS = {
-    "webnlg2017": Origin(
+    "webnlg2017": Upstream(
         "fuzihaofzh/webnlg-dataset",
         "1c777e22cc3f3f8c50ecd791c72756a53663cea8",
         "webnlg_challenge_2017",
         "CC BY-NC-SA 4.0",
     ),
-    "logicnlg": Origin("wenhuchen/LogicNLG", "4e06428eb48a68b6005cc319ff8019b273d7a894", "data", "MIT"),
-    "logic2text": Origin("czyssrs/Logic2Text", "b17c931844513f0ff08c8a800fc7968899d69912", "dataset", "MIT"),
-    "numericnlg": Origin("titech-nlp/numeric-nlg", "df083c76c28a429efc5e735f20b58fae8a38002d", "data", "CC BY-SA 4.0"),
-    "scigen": Origin("UKPLab/SciGen", "e4c169d910c076bbe5fd2e90e7c809d8ae2f7227", "dataset", "CC BY-NC-SA 4.0"),
-    "rel2text": Origin(
+    "logicnlg": Upstream("wenhuchen/LogicNLG", "4e06428eb48a68b6005cc319ff8019b273d7a894", "data", "MIT"),
+    "logic2text": Upstream("czyssrs/Logic2Text", "b17c931844513f0ff08c8a800fc7968899d69912", "dataset", "MIT"),
+    "numericnlg": Upstream(
+        "titech-nlp/numeric-nlg", "df083c76c28a429efc5e735f20b58fae8a38002d", "data", "CC BY-SA 4.0"
+    ),
+    "scigen": Upstream("UKPLab/SciGen", "e4c169d910c076bbe5fd2e90e7c809d8ae2f7227", "dataset", "CC BY-NC-SA 4.0"),
+    "rel2text": Upstream(
         "kasnerz/rel2text", "fdc510fbf2f6a85425cd5739d5451224262bb448", "data/full/rel2text", "Apache-2.0"
     ),
 }
@@ -188,17 +190,17 @@ def _traits(example: Example) -> tuple[str, set[str]]:
     return caption, set(re.findall(r"\d+\.\d+", " ".join(cell for row in example.rows for cell in row)))
 
 
-class Source(NamedTuple):
+class SourceReader(NamedTuple):
     read: Callable[[Find, str], Iterator[Example]]
     folders: tuple[str, ...]  # Its own, and then any other that it reads.
     splits: tuple[str, ...] = ("train", "validation", "test")
 
 
 SOURCES = {
-    "webnlg": Source(webnlg, ("webnlg2017",)),
-    "logicnlg": Source(logicnlg, ("logicnlg",)),
-    "logic2text": Source(logic2text, ("logic2text", "logicnlg")),
-    "numericnlg": Source(numericnlg, ("numericnlg",)),
-    "scigen": Source(scigen, ("scigen", "numericnlg")),
-    "rel2text": Source(rel2text, ("rel2text",)),
+    "webnlg": SourceReader(webnlg, ("webnlg2017",)),
+    "logicnlg": SourceReader(logicnlg, ("logicnlg",)),
+    "logic2text": SourceReader(logic2text, ("logic2text", "logicnlg")),
+    "numericnlg": SourceReader(numericnlg, ("numericnlg",)),
+    "scigen": SourceReader(scigen, ("scigen", "numericnlg")),
+    "rel2text": SourceReader(rel2text, ("rel2text",)),
 }

@@ -31,7 +31,7 @@ _TEXT_SHARE = 0.35  # Of fusions that come with their facts, those that have tex
 _EXACT_SHARE = 0.1  # Of fusion inputs: in use, exact wording stands in for rejected proposals.
 
 
-class Example(NamedTuple):
+class WordingExample(NamedTuple):
     request: Write
     text: str
     gist: Gist
@@ -52,13 +52,15 @@ def faithful(reference: str, gist: Gist, facts: Sequence[Fact] = ()) -> str | No
     return None if disagreement(text, gist.text, gist.names) or repetition(text, gist.text, gist.names) else text
 
 
-def _example(request: Write, text: str, gist: Gist, facts: Sequence[Fact] = ()) -> Example:
+def _example(request: Write, text: str, gist: Gist, facts: Sequence[Fact] = ()) -> WordingExample:
     disguise = Disguise(gist.names)
     inputs, lines = (tuple(map(disguise.put_on, texts)) for texts in (request.inputs, request.facts))
-    return Example(Write(request.task, inputs, facts=lines), disguise.put_on(text), gist, tuple(facts))
+    return WordingExample(Write(request.task, inputs, facts=lines), disguise.put_on(text), gist, tuple(facts))
 
 
-def graph_examples(entries: Sequence[examples.Example], seed: int = 0, *, with_facts: bool = False) -> list[Example]:
+def graph_examples(
+    entries: Sequence[examples.Example], seed: int = 0, *, with_facts: bool = False
+) -> list[WordingExample]:
     """A graph of one fact teaches realization. A larger one teaches fusion, from texts for two parts of it.
 
     Without facts, the texts are those nearest to the target, so that fusion learns to copy. With them, the texts
@@ -128,11 +130,11 @@ def _in_order_of(text: str, facts: Sequence[Fact], gist: Gist) -> list[Fact]:
     return sorted(facts, key=lambda fact: max(first_seen[name] for name in fact.gist.names))
 
 
-def relation_examples(split: str) -> list[Example]:
+def relation_examples(split: str) -> list[WordingExample]:
     return graph_examples(catalogue.load("rel2text", split))
 
 
-def path_examples(split: str) -> Iterator[Example]:
+def path_examples(split: str) -> Iterator[WordingExample]:
     """Logic2Text's sentences, for the forms that are true under strict semantics and have exact wording."""
     for forms in catalogue.forms_by_table(split):
         try:

@@ -26,7 +26,7 @@ class Trial(NamedTuple):
     gist: Gist
 
 
-def corruptions(example: wording_data.Example, rng: random.Random) -> Iterator[Trial]:
+def corruptions(example: wording_data.WordingExample, rng: random.Random) -> Iterator[Trial]:
     gist, facts = example.gist, example.facts
     text = Disguise(gist.names).take_off(example.text)
     yield Trial("faithful", text, gist)
@@ -57,7 +57,7 @@ def corruptions(example: wording_data.Example, rng: random.Random) -> Iterator[T
 def evaluate_gate(service: WordingService, split: str, limit: int | None) -> tuple[dict[str, float], list[dict]]:
     """The percentage of each kind that is refused, and the trials that were judged wrongly."""
     rng = random.Random(0)
-    groups: Sequence[Sequence[wording_data.Example]] = (
+    groups: Sequence[Sequence[wording_data.WordingExample]] = (
         wording_data.graph_examples(catalogue.load("webnlg", split)),
         [each for each in wording_data.path_examples("valid") if re.search("|".join(_STRICTNESS), each.text)],
     )

@@ -13,7 +13,7 @@ from jaxtyping import Array, Float, Int
 
 from graph_models import arrays, model, vocabulary, writer
 from graph_models.arrays import Graphs, Token
-from graph_models.graphs import Role, TextGraph, to_graph
+from graph_models.graphs import NodeRole, TextGraph, to_graph
 from graph_models.model import Architecture
 from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError, MurmurError
@@ -110,7 +110,7 @@ def count_words(pairs: Sequence[Pair], config: Graph2SeqConfig) -> vocabulary.Vo
 
     graphs = {id(pair.graph): pair.graph for pair in pairs}.values()
     texts = ({*(node.text for node in g.nodes), *(edge.label for edge in g.edges)} for g in graphs)
-    ordinals = (node.text for graph in graphs for node in graph.nodes if node.role == Role.ORDINAL)
+    ordinals = (node.text for graph in graphs for node in graph.nodes if node.role == NodeRole.ORDINAL)
     read = (
         word
         for each in texts
@@ -174,7 +174,7 @@ def graph2seq_job(config: Graph2SeqConfig, load: Load = catalogue.load) -> Job:
     def loss(weights: Weights, batch: Batch, key: jax.Array | None = None) -> Float[Array, ""]:
         return model.loss(with_weights(abstract, weights), *batch, key)  # type: ignore[arg-type]
 
-    kinds = sorted({"graph" if pair.graph.nodes[0].role == Role.ENTITY else "table" for pair in pairs})
+    kinds = sorted({"graph" if pair.graph.nodes[0].role == NodeRole.ENTITY else "table" for pair in pairs})
     return Job(
         frozen={},
         adapter=weights_of(fresh),

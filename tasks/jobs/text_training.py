@@ -53,7 +53,7 @@ class TextConfig(_T5Config):
     data: str  # A task, a mixture, or a task's TOML file. A source that is too long loses its end.
 
 
-class Packed(NamedTuple):
+class PackedExamples(NamedTuple):
     """Several examples to a row. Segment 0 is padding."""
 
     source: Int[np.ndarray, "rows source"]
@@ -104,17 +104,17 @@ def _job(
         frozen, adapter = adapters.trainable(base, config.lora_rank, config.seed)
         common = _common_tokens(training, tokenizer, config.shortlist)
 
-    def shuffled(pairs: Sequence[Tokens], seed: str | int) -> Packed:
+    def shuffled(pairs: Sequence[Tokens], seed: str | int) -> PackedExamples:
         return _pack(random.Random(seed).sample(pairs, len(pairs)), (config.source_length, config.target_length))
 
     epoch = functools.lru_cache(1)(lambda number: shuffled(training, f"{config.seed} {number}"))
     # Epochs pack into slightly different numbers of rows, so each is cut or wrapped to the length of the first.
     batches = max(1, len(epoch(0).source) // config.batch_size)
 
-    def batch(packed: Packed, number: int, rows: np.ndarray) -> Packed:
+    def batch(packed: PackedExamples, number: int, rows: np.ndarray) -> PackedExamples:
         return take_rows(packed, (number * config.batch_size + rows) % len(packed.source))
 
-    def loss(weights: Weights, batch: Packed, key: jax.Array | None = None) -> Float[Array, ""]:
+    def loss(weights: Weights, batch: PackedExamples, key: jax.Array | None = None) -> Float[Array, ""]:
         return packed_loss(with_weights(abstract, weights), jnp.asarray(common), batch)
 
     packed, every_row = shuffled(validation, 0), np.arange(config.batch_size)
@@ -129,7 +129,7 @@ def _job(
     )
 
 
-def packed_loss(model: t5.T5, common: Int[Array, " common"], batch: Packed) -> Float[Array, ""]:
+def packed_loss(model: t5.T5, common: Int[Array, " common"], batch: PackedExamples) -> Float[Array, ""]:
     """The mean negative log-likelihood of the target tokens that are on the shortlist."""
 
     def same(queries: Array | np.ndarray, keys: Array | np.ndarray) -> Array:
@@ -164,7 +164,7 @@ def _common_tokens(pairs: Sequence[Tokens], tokenizer: tokenizers.Tokenizer, siz
     return sorted(list(ranked)[:size])
 
 
-def _pack(pairs: Sequence[Tokens], lengths: tuple[int, int]) -> Packed:
+def _pack(pairs: Sequence[Tokens], lengths: tuple[int, int]) -> PackedExamples:
     groups = pack([(len(source), len(target)) for source, target in pairs], lengths)
     arrays = []
     for side, length in enumerate(lengths):
@@ -175,4 +175,4 @@ def _pack(pairs: Sequence[Tokens], lengths: tuple[int, int]) -> Packed:
             tokens[row, :size] = np.concatenate(parts)
             segments[row, :size] = np.repeat(np.arange(len(parts)) + 1, list(map(len, parts)))
         arrays += [tokens, segments]
-    return Packed(*arrays)
+    return PackedExamples(*arrays)

@@ -14,7 +14,7 @@ from murmur_jax.errors import ConfigError, did_you_mean
 from murmur_jax.models import adapters
 from murmur_jax.training.config import build_config, override, read_settings
 from tasks.systems.base import System
-from tasks.systems.graph2seq import Graph2Seq
+from tasks.systems.graph2seq import Graph2SeqSystem
 from tasks.systems.murmur import Murmur
 from tasks.systems.prompting import Prompting
 from tasks.systems.tuned import OnePass, PathModel
@@ -24,7 +24,7 @@ METHODS: dict[str, type[System]] = {
     "prompting": Prompting,
     "one_pass": OnePass,
     "path_model": PathModel,
-    "graph2seq": Graph2Seq,
+    "graph2seq": Graph2SeqSystem,
 }
 _PROMPTED = {"wording": "prompted", "model": "HuggingFaceTB/SmolLM2-360M-Instruct"}
 _NAMED: dict[str, dict[str, Any]] = {
@@ -96,7 +96,7 @@ def fingerprint(system: System) -> str:
             if file.suffix in (".py", ".safetensors", ".jsonl")
         ),
     ]
-    digest = hashlib.sha256(repr((type(system).__name__, settings)).encode())
+    digest = hashlib.sha256(repr((type(system).__name__.removesuffix("System"), settings)).encode())
     for file in filter(Path.is_file, files):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]

@@ -14,7 +14,7 @@ from tasks.systems.base import Brief, Input, Services, System, ask
 
 
 @dataclasses.dataclass(frozen=True)
-class Graph2Seq(System):
+class Graph2SeqSystem(System):
     encoder: Literal["gcn", "graphsage"] = "gcn"  # Chooses among the shipped checkpoints.
     checkpoint: str | None = None  # A folder that training wrote, in their place.
     beams: int = 4
@@ -26,7 +26,7 @@ class Graph2Seq(System):
 
     def load(self, service: str) -> Any:
         shipped = writer.SHIPPED / (self.encoder + "_webnlg" * (service == "graph"))
-        return writer.Writer(Path(self.checkpoint or shipped), beams=self.beams, no_repeat=self.no_repeat)
+        return writer.Graph2SeqWriter(Path(self.checkpoint or shipped), beams=self.beams, no_repeat=self.no_repeat)
 
     def write(self, inputs: Sequence[Input], brief: Brief, services: Services) -> Iterator[Output]:
         kind = "graph" if isinstance(inputs[0].subject, Graph) else "table"

@@ -7,7 +7,7 @@ from conftest import random_rows, table_of
 
 from graph_models import arrays
 from graph_models.extended import reason, subject_columns
-from graph_models.graphs import Relation, Role, to_graph
+from graph_models.graphs import EdgeKind, NodeRole, to_graph
 from graph_models.vocabulary import Vocabulary
 from murmur_jax import Graph, ReadError, Table
 from murmur_jax.logic.executor import execute
@@ -20,7 +20,7 @@ RESULTS = "Model,F1,WER\nBaseline,70.10,12.5\nTagger,72.4,9.0\nOurs,75.0,9.7"
 
 def facts(graph):
     return {
-        (graph.nodes[e.sender].text, Relation(e.relation).name, e.label, graph.nodes[e.receiver].text)
+        (graph.nodes[e.sender].text, EdgeKind(e.relation).name, e.label, graph.nodes[e.receiver].text)
         for e in graph.edges
     }
 
@@ -94,7 +94,7 @@ def test_names_are_copied_whole_and_come_back_as_they_went_in():
     words = Vocabulary.count([token.text for token in tokens if not token.is_name], [], least=1, most=99)
     choices = arrays.encode_text(tokens, graph, words, copy=True)
     assert arrays.decode_text(choices, graph, words) == "Szőke, set in 東京, came out on 14 June 1891."
-    assert graph.nodes[choices[0] - words.outputs].role == Role.SHORT_NAME
+    assert graph.nodes[choices[0] - words.outputs].role == NodeRole.SHORT_NAME
 
 
 def test_the_paragraph_names_the_best_the_margin_and_knows_where_lower_is_better():

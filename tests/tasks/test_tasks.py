@@ -95,7 +95,7 @@ def test_without_a_data_folder_the_pinned_archive_is_downloaded(data_dir, tmp_pa
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(sources.Origin, "archive", property(lambda origin: f"{address}/{origin.commit}.zip"))
+        monkeypatch.setattr(sources.Upstream, "archive", property(lambda origin: f"{address}/{origin.commit}.zip"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("MURMUR_DATA_DIR")
         try:

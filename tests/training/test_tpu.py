@@ -75,7 +75,7 @@ def test_texts_of_every_length_need_few_programs(calls, model, beams):
 
 def test_graph2seq_needs_few_programs(calls):
     graphs = [to_graph(random_table(at), copy=True) for at in range(40)]
-    writer.Writer(writer.SHIPPED / "gcn", beams=4, no_repeat=4).submit(graphs)()
+    writer.Graph2SeqWriter(writer.SHIPPED / "gcn", beams=4, no_repeat=4).submit(graphs)()
     assert_calls_suit_a_tpu(calls, most=len(arrays.NODE_BUCKETS))
 
 

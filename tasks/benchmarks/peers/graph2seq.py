@@ -14,7 +14,7 @@ from torch_geometric.utils import degree, group_argsort, to_dense_batch
 
 from graph_models import vocabulary
 from graph_models.arrays import NO_CHOICE
-from graph_models.graphs import RELATIONS, Role
+from graph_models.graphs import RELATIONS, NodeRole
 from graph_models.model import Architecture
 from murmur_jax.models.weights import Weights
 from tasks.benchmarks.peers import common
@@ -114,7 +114,7 @@ class _Peer:
         words, ways = batch.words, (batch.edges, batch.edges.flip(0))
         if trains:
             is_hidden = (torch.rand(len(words), device=self.device) < self.config.dropout) & (
-                batch.roles != Role.PREDICATE
+                batch.roles != NodeRole.PREDICATE
             )
             words = words.masked_fill(is_hidden[:, None] & (words > 0), vocabulary.UNKNOWN)
         x = self._norm("node_norm", self._embed(words, "roles", batch.roles))

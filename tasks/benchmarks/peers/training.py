@@ -14,7 +14,7 @@ from tasks.benchmarks.peers import common
 from tasks.benchmarks.peers.scorers import cross_logits
 from tasks.benchmarks.racing import Run
 from tasks.jobs.saliency_training import GOLD, PADDING, PERTURBED, Examples
-from tasks.jobs.text_training import Packed
+from tasks.jobs.text_training import PackedExamples
 
 
 def _trainers(
@@ -64,10 +64,10 @@ def saliency_trainers(folder: Path, rank: int, head: np.ndarray, batches: Sequen
     return _trainers(common.Checkpoint(folder, "BertModel"), rank, loss, collated[0], collated)
 
 
-def t5_trainers(folder: Path, rank: int, batches: Sequence[Packed]) -> Iterator[Any]:
+def t5_trainers(folder: Path, rank: int, batches: Sequence[PackedExamples]) -> Iterator[Any]:
     """The same examples in as many steps, grouped by length and padded beforehand."""
 
-    def unpacked(batch: Packed) -> list[tuple[np.ndarray, np.ndarray]]:
+    def unpacked(batch: PackedExamples) -> list[tuple[np.ndarray, np.ndarray]]:
         return [
             (source[in_source == part], target[in_target == part])
             for source, in_source, target, in_target in zip(*batch, strict=True)
