@@ -247,8 +247,8 @@ def _noun_and_value(noun: str, value: str, objects: Sequence[str]) -> tuple[str,
     unit = _UNIT.fullmatch(noun)
     if not unit or not all(map(is_number, objects)) or unit[1].split()[-1] in ("per", "of"):
         return noun, value
-    is_fixed = value == "1" or unit[2] == "feet" or len(unit[2]) == 2
-    return unit[1], f"{value} {unit[2] if is_fixed else english.plural(unit[2])}"
+    is_invariant = unit[2] in ("feet", "km", "kg", "cm", "mm")
+    return unit[1], f"{value} {unit[2]}" if is_invariant else english.counted(value, unit[2])
 
 
 def _is_adverb(word: str) -> bool:
