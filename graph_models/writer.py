@@ -25,7 +25,7 @@ _HYPOTHESES_PER_CPU = 64
 def checkpoint_settings(
     config: Architecture, vocabulary: Vocabulary, max_length: int, kinds: Sequence[str]
 ) -> dict[str, Any]:
-    """With the weights, all that `Graph2SeqWriter` needs. `kinds` are those of "table" and "graph" that it was trained on."""
+    """With the weights, all that the writer needs. `kinds` are those of "table" and "graph" that it was trained on."""
     words = {"vocabulary": vocabulary.spellings, "outputs": vocabulary.outputs}
     return {"role": ROLE, "model": dataclasses.asdict(config), **words, "max_length": max_length, "kinds": list(kinds)}
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from murmur_jax.errors import exit_on_error
 from murmur_jax.runtime.memory import tune_process
 from tasks import systems
-from tasks.datasets import catalogue
+from tasks.datasets import definitions
 from tasks.evaluation import running
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add, tasks = parser.add_argument, ", ".join(dict.fromkeys([*catalogue.TASKS, *running.DIAGNOSTICS]))
+    add, tasks = parser.add_argument, ", ".join(dict.fromkeys([*definitions.TASKS, *running.DIAGNOSTICS]))
     add("task", help=f"{tasks}; or the TOML file of your own task, or of a sweep")
     add("--system", default="murmur", help=f"{', '.join(systems.names())}; a TOML file; or a folder of trained weights")
     add("--split", help="train, validation (the default) or test")

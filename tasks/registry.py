@@ -11,7 +11,7 @@ import seqio
 import tensorflow as tf
 
 from tasks import builders
-from tasks.datasets import catalogue
+from tasks.datasets.definitions import MIXTURES, TASKS, Task, find_task
 from tasks.datasets.examples import Example
 from tasks.datasets.linear import SEPARATOR
 from tasks.datasets.outputs import Output
@@ -54,13 +54,19 @@ def _postprocess(text: str, example: dict[str, Any], is_target: bool = False) ->
 
 
 def register(
-    task: catalogue.Task | str | os.PathLike[str], *, name: str | None = None, vocabulary: seqio.Vocabulary = VOCABULARY
+    task: Task | str | os.PathLike[str], *, name: str | None = None, vocabulary: seqio.Vocabulary = VOCABULARY
 ) -> seqio.Task:
     """Registers the task of a TOML file; or a built-in one again, under another name, for a model's own vocabulary."""
-    spec = task if isinstance(task, catalogue.Task) else catalogue.find_task(os.fspath(task))
+    spec = task if isinstance(task, Task) else find_task(os.fspath(task))
 
     def dataset(split: str, shuffle_files: bool, seed: int | None = None) -> tf.data.Dataset:
-        return builders.to_dataset(spec.read(split), split) if spec.read else builders.BUILDERS[spec.name]().load(split)
+        if spec.read:
+            return builders.to_dataset(spec.read(split), split)
+        if spec.name in builders.BUILDERS:
+            return builders.BUILDERS[spec.name]().load(split)
+        from tasks.datasets.derived import READERS  # It loads the models' code, which the other tasks do not need.
+
+        return builders.to_dataset(READERS[spec.name](lambda name, part: examples(TASKS[name], part), split), split)
 
     def scores(targets: Sequence[Example], predictions: Sequence[Output]) -> dict[str, float]:
         from tasks.metrics import scoring  # It loads several libraries, which only scoring needs.
@@ -86,15 +92,15 @@ def register(
     )
 
 
-def examples(task: catalogue.Task, split: str) -> list[Example]:
+def examples(task: Task, split: str) -> list[Example]:
     """What the SeqIO task's source gives. Our models read its structure, and each has a tokenizer of its own."""
-    registered = seqio.TaskRegistry.get(task.name) if task.name in catalogue.TASKS else register(task)
+    registered = seqio.TaskRegistry.get(task.name) if task.name in TASKS else register(task)
     with contextlib.suppress(RuntimeError):  # Unless it is already running, TensorFlow must leave the GPUs to JAX.
         tf.config.set_visible_devices([], "GPU")
     return [*map(builders.from_features, registered.source.get_dataset(split, shuffle=False).as_numpy_iterator())]
 
 
-for _task in catalogue.TASKS.values():
+for _task in TASKS.values():
     register(_task)
-for _name, _members in catalogue.MIXTURES.items():
+for _name, _members in MIXTURES.items():
     seqio.MixtureRegistry.add(_name, _members, default_rate=1.0)

@@ -1,7 +1,7 @@
 """The one form of an example, for every data set and for users' JSON Lines."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,6 +80,16 @@ def parse_example(line: str | bytes, default_id: str) -> Example:
 def numbered_lines(file: Path) -> Iterator[tuple[int, bytes]]:
     with file.open("rb") as lines:
         yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+Load = Callable[[str, str], Sequence[Example]]  # Of a task and a split.
+
+
+def by_table(examples: Iterable[Example]) -> list[list[Example]]:
+    tables: dict[str, list[Example]] = {}
+    for example in examples:
+        tables.setdefault(example.id, []).append(example)
+    return list(tables.values())
 
 
 def read_examples(file: Path) -> Iterator[Example]:

@@ -11,7 +11,7 @@ from murmur_jax import english
 from murmur_jax.english.mentions import is_date, is_figure
 from murmur_jax.graphs import relations
 from murmur_jax.rewording.gate import with_aliases
-from tasks.datasets import wording_data
+from tasks.datasets import catalogue, wording_data
 
 _WITHIN = "{s} is in {o}|{s} is located in {o}|{s} can be found in {o}|{s} is situated in {o}|{o} is home to {s}"
 _FROM = "{s} is from {o}|{s} comes from {o}|{s} originates from {o}|{o} is where {s} comes from"
@@ -145,7 +145,7 @@ def common_relations() -> list[Relation]:
 
 def rel2text_relations(split: str) -> list[Relation]:
     frames = collections.defaultdict(list)
-    for example in wording_data.relation_examples(split):
+    for example in wording_data.graph_examples(catalogue.load("rel2text", split)):
         fact = example.facts[0]
         if len(fact.gist.names) == 2:
             kind = "date" if is_date(fact.objects[0]) else "number" if is_figure(fact.objects[0]) else "name"

@@ -22,7 +22,7 @@ from murmur_jax.rewording.gist import Disguise, Gist
 from murmur_jax.rewording.requests import Write
 from murmur_jax.tables.gist import path_gist, path_request
 from murmur_jax.tables.phrasing.exact import word_path
-from tasks.datasets import catalogue, examples
+from tasks.datasets.examples import Example, by_table
 
 _ABBREVIATIONS = {r"\bU\.?S\.?A?\b": "United States", r"\bU\.?K\b": "United Kingdom"}
 _OF_A_PERSON = re.compile(r"birth|death|occupation|nationality|alma mater|club|crew member")
@@ -58,9 +58,7 @@ def _example(request: Write, text: str, gist: Gist, facts: Sequence[Fact] = ()) 
     return WordingExample(Write(request.task, inputs, facts=lines), disguise.put_on(text), gist, tuple(facts))
 
 
-def graph_examples(
-    entries: Sequence[examples.Example], seed: int = 0, *, with_facts: bool = False
-) -> list[WordingExample]:
+def graph_examples(entries: Sequence[Example], seed: int = 0, *, with_facts: bool = False) -> list[WordingExample]:
     """A graph of one fact teaches realization. A larger one teaches fusion, from texts for two parts of it.
 
     Without facts, the texts are those nearest to the target, so that fusion learns to copy. With them, the texts
@@ -130,13 +128,9 @@ def _in_order_of(text: str, facts: Sequence[Fact], gist: Gist) -> list[Fact]:
     return sorted(facts, key=lambda fact: max(first_seen[name] for name in fact.gist.names))
 
 
-def relation_examples(split: str) -> list[WordingExample]:
-    return graph_examples(catalogue.load("rel2text", split))
-
-
-def path_examples(split: str) -> Iterator[WordingExample]:
+def path_examples(logic2text: Sequence[Example]) -> Iterator[WordingExample]:
     """Logic2Text's sentences, for the forms that are true under strict semantics and have exact wording."""
-    for forms in catalogue.forms_by_table(split):
+    for forms in by_table(logic2text):
         try:
             table = forms[0].table()
         except MurmurError:

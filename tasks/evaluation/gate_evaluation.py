@@ -57,9 +57,10 @@ def corruptions(example: wording_data.WordingExample, rng: random.Random) -> Ite
 def evaluate_gate(service: WordingService, split: str, limit: int | None) -> tuple[dict[str, float], list[dict]]:
     """The percentage of each kind that is refused, and the trials that were judged wrongly."""
     rng = random.Random(0)
+    paths = wording_data.path_examples(catalogue.load("logic2text", "valid"))
     groups: Sequence[Sequence[wording_data.WordingExample]] = (
         wording_data.graph_examples(catalogue.load("webnlg", split)),
-        [each for each in wording_data.path_examples("valid") if re.search("|".join(_STRICTNESS), each.text)],
+        [each for each in paths if re.search("|".join(_STRICTNESS), each.text)],
     )
     examples = [each for group in groups for each in rng.sample(group, min(len(group), limit or len(group)))]
     trials = [trial for example in examples for trial in corruptions(example, rng)]

@@ -17,7 +17,7 @@ from murmur_jax.errors import ConfigError, ReadError
 from murmur_jax.files import write_whole
 from murmur_jax.training.config import build_config, read_settings
 from tasks import systems
-from tasks.datasets import catalogue
+from tasks.datasets import catalogue, definitions
 from tasks.datasets.examples import Example
 from tasks.datasets.outputs import Output
 from tasks.evaluation import predictions
@@ -53,7 +53,7 @@ def evaluate(
     head |= {"inputs": "shuffled"} if shuffles_inputs else {}
     if task in DIAGNOSTICS and not made_elsewhere:
         return head | _diagnose(task, systems.load_system(system, overrides), split, limit, out)
-    spec = catalogue.find_task(task)
+    spec = definitions.find_task(task)
     spec = dataclasses.replace(spec, metrics=tuple(metrics) or spec.metrics)
     writer = None if made_elsewhere else systems.load_system(system, overrides)
     examples = catalogue.load(task, split)

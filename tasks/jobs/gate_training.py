@@ -45,7 +45,7 @@ def gate_job(config: GateConfig) -> Job:
     abstract = DEBERTA.abstract(folder)
     scorer, label = nli.Entailment(abstract, hub.read_tokenizer(folder)), nli.entailment_label(abstract)
     training = [gate_frames.common_relations(), gate_frames.rel2text_relations("train")]
-    paths = list(wording_data.path_examples("train")) if config.table_share else []
+    paths = list(wording_data.path_examples(catalogue.load("logic2text", "train"))) if config.table_share else []
     texts = wording_data.graph_examples(catalogue.load("webnlg", "train")) if config.webnlg_share else []
 
     def batches(pools: Sequence[Sequence[gate_frames.Relation]], count: int, seed: str) -> list[Questions]:

@@ -24,8 +24,7 @@ from murmur_jax.tables.results.paragraph import paragraph
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
 from tasks.datasets import catalogue
-from tasks.datasets.catalogue import Load
-from tasks.datasets.examples import Example
+from tasks.datasets.examples import Example, Load
 
 _LENGTHS = (16, 24, 40, 72)
 _MAX_VALIDATION_BATCHES = 32

@@ -24,7 +24,7 @@ from murmur_jax.scoring.loading import ARCHITECTURES, SaliencySpec
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
 from tasks.datasets import catalogue, gold_paths
-from tasks.datasets.examples import Example
+from tasks.datasets.examples import Example, Load
 from tasks.datasets.saliency_data import MAX_STEPS, Choice, examples
 
 _PERTURBATIONS = 8  # Stored for each gold step; a batch draws one.
@@ -50,7 +50,7 @@ class Examples(NamedTuple):
     lengths: Int[np.ndarray, " paths"]  # Tokens in the longest text.
 
 
-def saliency_job(config: SaliencyConfig, load: catalogue.Load = catalogue.load) -> Job:
+def saliency_job(config: SaliencyConfig, load: Load = catalogue.load) -> Job:
     if config.model.view == "rows" and config.model.architecture == "table_once":
         raise ConfigError("model.view = 'rows' needs model.architecture = 'cross_encoder'")
     training_tables, validation_tables = (catalogue.forms_by_table(split, load) for split in ("train", "validation"))

@@ -24,7 +24,8 @@ from murmur_jax.rewording.requests import tuned_source
 from murmur_jax.runtime.shapes import pack
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
-from tasks.datasets import catalogue, wording_data
+from tasks.datasets import catalogue, definitions, wording_data
+from tasks.datasets.examples import Load
 from tasks.datasets.linear import SEPARATOR
 
 _VALIDATION_BATCHES = 4
@@ -67,7 +68,8 @@ def wording_job(config: WordingConfig) -> Job:
         entries = catalogue.load("webnlg", split)[: config.max_entries or None]
         examples = wording_data.graph_examples(entries, config.seed, with_facts=config.with_facts)
         if split == "train" and not config.max_entries:
-            examples += [*wording_data.relation_examples(split), *wording_data.path_examples(split)]
+            examples += wording_data.graph_examples(catalogue.load("rel2text", split))
+            examples += wording_data.path_examples(catalogue.load("logic2text", split))
         rng = random.Random(config.seed)
         kept = (each for each in examples if each.request.task == "fusion" or rng.random() < config.single_share)
         return [(tuned_source(each.request), each.text) for each in kept]
@@ -75,8 +77,8 @@ def wording_job(config: WordingConfig) -> Job:
     return _job(config, texts("train"), texts("validation"), {"role": "wording"})
 
 
-def text_job(config: TextConfig, load: catalogue.Load = catalogue.load) -> Job:
-    task = None if config.data in catalogue.MIXTURES else catalogue.find_task(config.data)
+def text_job(config: TextConfig, load: Load = catalogue.load) -> Job:
+    task = None if config.data in definitions.MIXTURES else definitions.find_task(config.data)
 
     def texts(split: str) -> list[tuple[str, str]]:
         examples = load(config.data, split) if not task or split in ("train", *task.splits) else []

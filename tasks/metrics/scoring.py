@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from murmur_jax.errors import ConfigError, did_you_mean
-from tasks.datasets.catalogue import Task
+from tasks.datasets.definitions import Task
 from tasks.datasets.examples import Example
 from tasks.datasets.outputs import Output
 from tasks.metrics import Measure, overlap

@@ -5,7 +5,7 @@ import pytest
 import sacrebleu
 from conftest import FIXTURES
 
-from tasks.datasets.catalogue import Task
+from tasks.datasets.definitions import Task
 from tasks.datasets.examples import Example
 from tasks.datasets.outputs import Output
 from tasks.metrics import overlap, scoring

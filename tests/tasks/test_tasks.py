@@ -14,13 +14,13 @@ from conftest import run_python
 
 from murmur_jax import ConfigError, ReadError
 from tasks import registry
-from tasks.datasets import catalogue, sources
+from tasks.datasets import catalogue, definitions, sources
 
 pytestmark = pytest.mark.usefixtures("data_dir")
 LENGTHS = {"inputs": 64, "targets": 64}
 
 
-@pytest.mark.parametrize("name", [*catalogue.TASKS, *catalogue.MIXTURES])
+@pytest.mark.parametrize("name", [*definitions.TASKS, *definitions.MIXTURES])
 def test_each_task_gives_tokens_to_any_model(name):
     split = "validation" if name in ("logicnlg", "numericnlg") else "train"
     example = next(seqio.get_mixture_or_task(name).get_dataset(LENGTHS, split, shuffle=False).as_numpy_iterator())
