@@ -9,7 +9,6 @@ import numpy as np
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.numbers import NUMBER
 from murmur_jax.errors import PathError
 from murmur_jax.logic import claims
 from murmur_jax.logic.executor import module_of, select_rows
@@ -81,7 +80,7 @@ def _readings(node: Node, state: State) -> Iterator[State | None]:
     yield _try(state, module_of(node), arguments)
     if (
         len(arguments) == 2
-        and (number := re.search(NUMBER, str(arguments[1])))
+        and (number := re.search(r"\d[\d,]*(\.\d+)?", str(arguments[1])))
         and re.search("greater|less", node.module)
     ):
         yield _try(state, module_of(node), (arguments[0], number[0]))
