@@ -13,24 +13,24 @@ from murmur_jax.rewording.requests import Write
 _SHIPPED = Path(__file__).with_name("demonstrations.jsonl")
 
 
-class Form(NamedTuple):
+class PromptForm(NamedTuple):
     instruction: str
     fields: tuple[str, ...]
     answer: str
 
 
 _FORMS = {
-    "triple": Form(
+    "triple": PromptForm(
         "Put each fact into one sentence. Keep its names and figures as they are, and add nothing.",
         ("Fact",),
         "Sentence",
     ),
-    "fusion": Form(
+    "fusion": PromptForm(
         "Join each pair of texts into one. Keep every fact, name and figure, and add nothing.",
         ("First", "Second"),
         "Joined",
     ),
-    "path": Form(
+    "path": PromptForm(
         "Put each finding about a table into one sentence. Keep its names and figures, and add nothing.",
         ("Topic", "Columns", "Finding", "Draft"),
         "Sentence",
@@ -48,7 +48,7 @@ class Prompts:
     demonstrations: tuple[Demonstration, ...]
     shots: int = 4  # The first of each task's demonstrations are shown.
     with_draft: bool = True  # Whether a path comes with its exact wording. In the paper it does not.
-    forms: Mapping[str, Form] = dataclasses.field(default_factory=_FORMS.copy)
+    forms: Mapping[str, PromptForm] = dataclasses.field(default_factory=_FORMS.copy)
 
     def instruction(self, task: str) -> str:
         return self.forms[task].instruction

@@ -12,7 +12,7 @@ from murmur_jax.errors import ConfigError
 from murmur_jax.graphs.facts import facts_of
 from murmur_jax.logic.modules import MODULES
 from murmur_jax.logic.syntax import conjuncts, parse
-from murmur_jax.rewording.prompts import Demonstration, Form, Prompts
+from murmur_jax.rewording.prompts import Demonstration, PromptForm, Prompts
 from murmur_jax.rewording.requests import Write
 from murmur_jax.rewording.writers import Limits
 from murmur_jax.tables.phrasing.exact import word_path
@@ -23,10 +23,14 @@ from tasks.systems.base import Batched, Brief, Input, Services, System, ask
 
 _SO = " => "  # Between a path and its sentence.
 _FORMS = {
-    ("graph", False): Form("Write a text that says all of the facts and nothing else.", ("Facts",), "Text"),
-    ("graph", True): Form("Put each fact into a sentence, and then join them into one text.", ("Facts",), "Steps"),
-    ("table", False): Form("Write five statements that follow from the table.", ("Table",), "Statements"),
-    ("table", True): Form("Five times, work out a finding from the table and then say it.", ("Table",), "Findings"),
+    ("graph", False): PromptForm("Write a text that says all of the facts and nothing else.", ("Facts",), "Text"),
+    ("graph", True): PromptForm(
+        "Put each fact into a sentence, and then join them into one text.", ("Facts",), "Steps"
+    ),
+    ("table", False): PromptForm("Write five statements that follow from the table.", ("Table",), "Statements"),
+    ("table", True): PromptForm(
+        "Five times, work out a finding from the table and then say it.", ("Table",), "Findings"
+    ),
 }
 _MAX_TOKENS = {("graph", False): 112, ("graph", True): 224, ("table", False): 144, ("table", True): 352}
 _SENTENCES = 5
