@@ -7,15 +7,19 @@ from murmur_jax.errors import ConfigError, ModelError, MurmurError, PathError, R
 
 if TYPE_CHECKING:
     from murmur_jax import scoring
-    from murmur_jax.api import check, check_report, describe, describe_each, describe_many, read, read_all
+    from murmur_jax.api import check, check_report, describe, describe_each, describe_many, read, read_all, understand
     from murmur_jax.data.graph import Graph
     from murmur_jax.data.table import Table
+    from murmur_jax.meaning.value import Meaning
     from murmur_jax.render.description import Description
     from murmur_jax.render.report import GraphStatement, Statement
 
 # Loaded on first use, so that the scorers import without the readers, and the readers without JAX.
 _HOMES = {
-    **dict.fromkeys(["check", "check_report", "describe", "describe_each", "describe_many", "read", "read_all"], "api"),
+    **dict.fromkeys(
+        ["check", "check_report", "describe", "describe_each", "describe_many", "read", "read_all", "understand"], "api"
+    ),
+    "Meaning": "meaning.value",
     **dict.fromkeys(["GraphStatement", "Statement"], "render.report"),
     "Description": "render.description",
     "Graph": "data.graph",
@@ -26,6 +30,7 @@ __all__ = [
     "Description",
     "Graph",
     "GraphStatement",
+    "Meaning",
     "ModelError",
     "MurmurError",
     "PathError",
@@ -40,6 +45,7 @@ __all__ = [
     "read",
     "read_all",
     "scoring",
+    "understand",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The Python interface. Only describing needs JAX, so it is imported there."""
+"""The Python interface. Only understanding and describing need JAX, which loads with their models."""
 
 import contextlib
 import itertools
@@ -19,15 +19,67 @@ from murmur_jax.logic.executor import execute
 from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import parse
 from murmur_jax.logic.values import Value
-from murmur_jax.readers.registry import read, read_all
+from murmur_jax.meaning.file import naming
+from murmur_jax.meaning.stated import with_stated
+from murmur_jax.meaning.value import Meaning
+from murmur_jax.readers import registry
 from murmur_jax.render.description import Description
-from murmur_jax.render.rechecking import Recheck, read_reports, recheck
+from murmur_jax.render.rechecking import Recheck, read_reports, recheck, recorded_options
 
 Folder = str | os.PathLike[str]
 Plain = Decimal | str
 _ABOUT = "name one entity with --about"
 _EXACT_LIMIT = TripleLimit(100_000, _ABOUT)
 _NEURAL_LIMIT = TripleLimit(2_000, f"{_ABOUT}, or use --wording exact, which takes {_EXACT_LIMIT.most:,}")
+
+
+def read(source: Any, **options: Any) -> Table | Graph:
+    """Reads a source that holds one table or one graph. It takes the options of `read_all`."""
+    return _as_stated(registry.read(source, **options))
+
+
+def read_all(source: Any, **options: Any) -> list[Table | Graph]:
+    """Reads a source's tables and graphs. A workbook, a page or WebNLG's XML may hold many.
+
+    Args:
+      source: a file's path, "-" for standard input, a pandas DataFrame, (subject, predicate, object) triples,
+        an rdflib graph, a Table or a Graph.
+      **options: the fields of `ReadOptions`, such as `title` and `meaning`.
+
+    Raises:
+      ReadError: the source is missing, malformed or ambiguous, or contradicts what the options say it means.
+    """
+    return [*map(_as_stated, registry.read_all(source, **options))]
+
+
+def _as_stated(found: Table | Graph) -> Table | Graph:
+    with naming(found.source) if found.source else contextlib.nullcontext():
+        return with_stated(found)[0] if isinstance(found, Table) else found
+
+
+def understand(
+    source: Any, *, base_model: Folder | None = None, meaning_adapter: Folder | None = None, **options: Any
+) -> Meaning:
+    """What a table means, as `describe` would take it.
+
+    Args:
+      source: anything that `read` takes, but a graph.
+      base_model: a folder that holds the shipped model's base, in place of the hub's copy.
+      meaning_adapter: a folder that training wrote, in place of the shipped meaning heads.
+      **options: those of `read_all`; and `meaning_model`, `server`, `timeout` and `concurrency`.
+    """
+    reading, modules = _split(options, "exact")
+    if not isinstance(table := read(source, **reading), Table):
+        raise ConfigError("only a table has a meaning, and this is a graph")
+    service = engines.meaning_service(engines.located(meaning_adapter), engines.located(base_model))
+    return next(engines.profiles([table], service, engines.adviser(modules))).meaning
+
+
+def _split(options: dict[str, Any], wording: str) -> tuple[dict[str, Any], engines.Modules]:
+    """The options of reading, and those of the language models."""
+    named_there = ("model", "meaning_model") if options.get("server") else ()  # Whatever folders there are here.
+    models = {k: v if k in named_there else engines.located(v) for k, v in options.items() if k not in OPTION_NAMES}
+    return {name: options[name] for name in OPTION_NAMES if name in options}, engines.Modules(wording, **models)
 
 
 def check(source: Any, path: str, **read_options: Any) -> bool | Plain | list[int] | dict[str, Plain] | None:
@@ -68,9 +120,9 @@ def table_for(path: str, source: Any, **read_options: Any) -> Table:
 
 
 def check_report(source: Any, report: Folder, **read_options: Any) -> list[Recheck]:
-    """Runs each statement of a saved JSON report on the source as it is today."""
+    """Runs each statement of a saved JSON report on the source as it is today, read as it was for the report."""
     reports = read_reports(report)
-    return list(recheck(read_all(source, **read_options), reports))
+    return list(recheck(read_all(source, **recorded_options(reports) | read_options), reports))
 
 
 def describe(source: Any, n: int = 5, **options: Any) -> Description:
@@ -101,6 +153,7 @@ def describe_each(
     num_paths: int = 200,
     adapter: Folder | None = None,
     base_model: Folder | None = None,
+    meaning_adapter: Folder | None = None,
     progress: bool = True,
     **options: Any,
 ) -> Iterator[Description]:
@@ -117,6 +170,7 @@ def describe_each(
       num_paths: the complete paths that it returns, from which the sentences are chosen.
       adapter: a folder that training wrote, in place of the shipped saliency adapter.
       base_model: a folder that holds the adapter's base model, in place of the hub's copy.
+      meaning_adapter: a folder that training wrote, in place of the shipped meaning heads.
       progress: whether long work shows a bar, when stderr is a terminal.
       **options: those of `read_all`, such as `title`, and the fields of `engines.Modules`, such as `server`.
     """
@@ -126,10 +180,7 @@ def describe_each(
     if isinstance(sources, str | os.PathLike | Table | Graph) or hasattr(sources, "columns"):
         raise ConfigError("give a list of tables or graphs, or call describe for one")
     where = [where] if isinstance(where, str) else where
-    reading = {name: options.pop(name) for name in OPTION_NAMES if name in options}
-    is_remote = bool(options.get("server"))  # Then the model's name is the server's, whatever folders there are.
-    options = {name: each if name == "model" and is_remote else engines.located(each) for name, each in options.items()}
-    modules = engines.Modules(wording or "tuned", **options)
+    reading, modules = _split(options, wording or "tuned")
 
     def describe_graphs(graphs: Iterator[Any]) -> Iterator[Description]:
         if where or focus:
@@ -143,7 +194,12 @@ def describe_each(
 
         service = engines.saliency_service(engines.located(adapter), engines.located(base_model))
         search: dict[str, Any] = {"beam_size": beam_size, "num_paths": num_paths, "where": where, "focus": focus}
-        exact = pipeline.describe_tables(tables, service, n, **search)
+        # A copy of another adapter's base is no base for the shipped meaning heads.
+        is_shared = service.spec.base == type(service.spec)().base
+        meanings = engines.meaning_service(
+            engines.located(meaning_adapter), engines.located(base_model) if is_shared else None
+        )
+        exact = pipeline.describe_tables(tables, service, meanings, n, adviser=engines.adviser(modules), **search)
         if wording in (None, "exact"):
             return exact
         return pipeline.reword_tables(exact, engines.wording_service(modules), modules.wording)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from murmur_jax.data.options import GRAPH_FORMATS, TABLE_FORMATS
-from murmur_jax.engines import WORDINGS
+from murmur_jax.rewording.requests import WORDINGS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,8 +26,9 @@ class _ByColumn(argparse.Action):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="murmur", description="True, salient and checkable English from tables and graphs.")
     commands, reading = top.add_subparsers(required=True, metavar="COMMAND", dest="command"), _reading()
+    with_models = [reading, _understanding()]
     _describing(
-        commands.add_parser("describe", parents=[reading], help="say what matters in tables, and all in graphs")
+        commands.add_parser("describe", parents=with_models, help="say what matters in tables, and all in graphs")
     )
 
     check = commands.add_parser(
@@ -38,9 +39,9 @@ def parser() -> argparse.ArgumentParser:
     what.add_argument("path", nargs="?", metavar="PATH", help="for example 'eq { count { all_rows } ; 12 }'")
     what.add_argument("--report", metavar="JSON", help="what `describe --format json` wrote earlier")
 
-    commands.add_parser("inspect", parents=[reading], help="show how a file was read").add_argument(
-        "file", metavar="FILE"
-    )
+    inspect = commands.add_parser("inspect", parents=with_models, help="show how a file was read and understood")
+    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("--save-meaning", type=Path, metavar="TOML", help="write the meaning, to correct and reuse")
     return top
 
 
@@ -62,7 +63,8 @@ def _reading() -> _Parser:
     add("--about", metavar="ENTITY", help="keep only a graph's triples that hold this entity")
 
     add = reading.add_argument_group("what columns mean (each may be repeated)").add_argument
-    roles = "name, identifier, category, time, sequence, rank, additive, measure or unused"
+    roles = "name, identifier, category, time, sequence, rank, additive, measure, outcome, treatment or unused"
+    add("--meaning", metavar="FILE", help="a meaning file, a datapackage.json, CSVW metadata or a dbt schema.yml")
     add("--role", action=_ByColumn, dest="roles", metavar="COLUMN=ROLE", help=roles)
     add("--label", action=_ByColumn, dest="labels", metavar="COLUMN=WORDS", help="how to word its header")
     add("--unit", action=_ByColumn, dest="units", metavar="COLUMN=UNIT", help="the unit of its figures")
@@ -70,6 +72,20 @@ def _reading() -> _Parser:
     add("--text", action="append", metavar="COLUMN", help="never read it as numbers or dates")
     add("--noun", metavar="NOUN", help="what one row is, such as 'order'")
     return reading
+
+
+def _understanding() -> _Parser:
+    understanding = _Parser(add_help=False)
+    add = understanding.add_argument_group("models").add_argument
+    add(
+        "--meaning-model", metavar="NAME", help="a language model that proposes what a table means, here or on --server"
+    )
+    add("--meaning-adapter", metavar="DIR", help="meaning heads that you trained")
+    add("--base-model", metavar="DIR", help="a local copy of the saliency adapter's base model")
+    add("--server", metavar="URL", help="an OpenAI-compatible API; its key is in MURMUR_API_KEY")
+    add("--timeout", type=float, metavar="S", help="seconds to wait for the server (default 120)")
+    add("--concurrency", type=int, metavar="N", help="requests to the server at once (default 8)")
+    return understanding
 
 
 def _describing(describe: argparse.ArgumentParser) -> None:
@@ -86,15 +102,11 @@ def _describing(describe: argparse.ArgumentParser) -> None:
     add("--beam-size", type=int, metavar="B", help="partial paths kept at each depth (default 20)")
     add("--num-paths", type=int, metavar="P", help="paths to choose sentences from (default 200)")
     add("--adapter", metavar="DIR", help="a saliency adapter that you trained")
-    add("--base-model", metavar="DIR", help="a local copy of the adapter's base model")
 
     add = describe.add_argument_group("neural wording").add_argument
     add("--model", metavar="NAME", help="the model to prompt: a hub name, a folder, or the server's")
-    add("--server", metavar="URL", help="an OpenAI-compatible API; its key is in MURMUR_API_KEY")
     add("--shots", type=int, metavar="K", help="demonstrations in a prompt (default 4)")
     add("--demonstrations", metavar="FILE", help="your own, as JSON Lines")
-    add("--timeout", type=float, metavar="S", help="seconds to wait for the server (default 120)")
-    add("--concurrency", type=int, metavar="N", help="requests to the server at once (default 8)")
     add("--decoder-beams", type=int, metavar="B", help="beams of a local model (default 1)")
     add("--wording-adapter", metavar="DIR", help="a wording adapter that you trained")
     add("--gate-adapter", metavar="DIR", help="a gate adapter that you trained")

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import murmur_jax
@@ -23,16 +24,20 @@ def _options(args: argparse.Namespace, *others: str) -> dict[str, Any]:
     return {name: value for name, value in vars(args).items() if value is not None and name not in ("command", *others)}
 
 
+def _check_output(output: Path, inputs: Sequence[str]) -> None:
+    if not output.parent.is_dir() or output.is_dir():
+        raise ConfigError(f"cannot write to {output}: it is a folder, or its folder does not exist")
+    if output.exists() and any(os.path.exists(file) and output.samefile(file) for file in inputs):
+        raise ConfigError(f"{output} is an input, and would be overwritten")
+
+
 def _describe(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from murmur_jax.english import printable
 
     if args.output:
-        if not args.output.parent.is_dir() or args.output.is_dir():
-            raise ConfigError(f"cannot write to {args.output}: it is a folder, or its folder does not exist")
-        if args.output.exists() and any(os.path.exists(file) and args.output.samefile(file) for file in args.files):
-            raise ConfigError(f"{args.output} is an input, and would be overwritten")
+        _check_output(args.output, [*args.files, args.meaning or ""])
 
     def descriptions() -> Iterator["Description"]:
         for description in murmur_jax.describe_each(args.files, **_options(args, "files", "format", "output")):
@@ -92,9 +97,28 @@ def _check(args: argparse.Namespace) -> int:
 
 
 def _inspect(args: argparse.Namespace) -> int:
+    from murmur_jax.data.options import OPTION_NAMES
+    from murmur_jax.files import write_whole
+    from murmur_jax.meaning.file import to_toml
+    from murmur_jax.meaning.profile import Profile
     from murmur_jax.render.inspection import inspection
 
-    print(*map(inspection, murmur_jax.read_all(args.file, **_options(args, "file"))), sep="\n\n")
+    options, saved = _options(args, "file", "save_meaning"), args.save_meaning
+    if saved:
+        _check_output(saved, [args.file])
+        # A meaning file holds someone's corrections, which survive only if it is also read.
+        if saved.exists() and not (args.meaning and os.path.exists(args.meaning) and saved.samefile(args.meaning)):
+            raise ConfigError(f"{saved} exists; give it as --meaning too to update it, or choose another name")
+    found = murmur_jax.read_all(args.file, **{name: options.pop(name) for name in OPTION_NAMES if name in options})
+    if saved and (len(found) > 1 or not isinstance(found[0], murmur_jax.Table)):
+        raise ConfigError("a meaning file is for one table; choose one with --sheet")
+    subjects = [
+        Profile(each, murmur_jax.understand(each, **options)) if isinstance(each, murmur_jax.Table) else each
+        for each in found
+    ]
+    if saved and isinstance(profile := subjects[0], Profile):
+        write_whole(saved, to_toml(profile.meaning, profile.table))
+    print(*map(inspection, subjects), sep="\n\n")
     return 0
 
 

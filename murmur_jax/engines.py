@@ -3,18 +3,22 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.understanding import Source, understand
 from murmur_jax.rewording.prompts import Prompts, read_demonstrations
+from murmur_jax.rewording.requests import WORDINGS
+from murmur_jax.search.scheduler import Service, run_searches
 
 if TYPE_CHECKING:
     from murmur_jax.rewording.service import WordingService
     from murmur_jax.rewording.writers import Limits, Writer
     from murmur_jax.scoring.nli import Entailment
-    from murmur_jax.scoring.service import SaliencyService
-
-WORDINGS = ("exact", "tuned", "prompted")
+    from murmur_jax.scoring.service import MeaningService, SaliencyService
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Modules:
     decoder_beams: int = 1
     gate_adapter: str | None = None
     gate_model: str | None = None  # A copy of the gate adapter's base.
+    meaning_model: str | None = None  # A language model, here or on the server, that proposes what tables mean.
 
     def __post_init__(self) -> None:
         if self.wording not in WORDINGS:
@@ -40,7 +45,7 @@ class Modules:
             if not getattr(self, name) >= least:
                 raise ConfigError(f"{name} must be at least {least}, not {getattr(self, name)}")
         for name, needs in (("server", "prompted"), ("demonstrations", "prompted"), ("wording_adapter", "tuned")):
-            if getattr(self, name) and self.wording != needs:
+            if getattr(self, name) and self.wording != needs and not (name == "server" and self.meaning_model):
                 raise ConfigError(f"{name} goes with the wording {needs!r}, not {self.wording!r}")
 
 
@@ -59,6 +64,34 @@ def saliency_service(adapter: str | None, base_model: str | None) -> "SaliencySe
 
 
 @functools.lru_cache(maxsize=2)
+def meaning_service(adapter: str | None = None, base_model: str | None = None) -> "MeaningService":
+    """It shares the saliency service of the adapter that its heads were trained on."""
+    from murmur_jax.scoring.loading import load_heads
+    from murmur_jax.scoring.service import MeaningService
+
+    heads, saliency_adapter = load_heads(adapter)
+    return MeaningService(heads, saliency_service(saliency_adapter, base_model))
+
+
+def profiles(
+    tables: Iterable[Table], service: Service | None = None, advise: Source | None = None
+) -> Iterator[Profile]:
+    """Each table with its meaning, by the shipped model unless another service is given."""
+    service = service or meaning_service(None, None)
+    return run_searches((understand(table, advise) for table in tables), service.submit, service.group_size)
+
+
+@functools.lru_cache(maxsize=2)
+def adviser(modules: Modules) -> Source | None:
+    """The language model that the user named to propose meanings, if any. It remembers the schemas it has seen."""
+    if not modules.meaning_model:
+        return None
+    from murmur_jax.rewording.advice import load_adviser
+
+    return load_adviser(modules.meaning_model, modules.server, timeout=modules.timeout, concurrency=modules.concurrency)
+
+
+@functools.lru_cache(maxsize=2)
 def wording_service(modules: Modules) -> "WordingService":
     from murmur_jax.rewording.service import WordingService
 
@@ -67,7 +100,7 @@ def wording_service(modules: Modules) -> "WordingService":
 
 
 def writer(modules: Modules, prompts: Prompts, limits: "Limits | None" = None) -> "Writer":
-    if modules.server:
+    if modules.server and modules.wording == "prompted":
         from murmur_jax.rewording.server import ServerWriter
 
         options: dict[str, Any] = {"timeout": modules.timeout, "concurrency": modules.concurrency}

@@ -1,116 +1,96 @@
-"""From tables to descriptions: search, survey, select, word."""
+"""From tables to descriptions: understand, search, survey, select, word."""
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from murmur_jax import english
 from murmur_jax.data.table import Table
-from murmur_jax.english import figures
-from murmur_jax.errors import PathError, did_you_mean
-from murmur_jax.logic import conditions
 from murmur_jax.logic.evidence import evidence
-from murmur_jax.logic.executor import Memo, select_rows
+from murmur_jax.logic.executor import Memo
 from murmur_jax.logic.syntax import ALL_ROWS, Node, parse, rebased
-from murmur_jax.meaning.roles import Role
+from murmur_jax.meaning.notes import notes_on
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.understanding import Source, understand
 from murmur_jax.render.description import Description
 from murmur_jax.render.report import MAX_CELLS, Statement
 from murmur_jax.rewording.proposing import Recipe, propose
-from murmur_jax.scoring.service import SaliencyService
-from murmur_jax.search.best_first import Search, best_first
-from murmur_jax.search.scheduler import run_searches, together
+from murmur_jax.scoring.requests import Request
+from murmur_jax.search.best_first import ResultT, Search, best_first
+from murmur_jax.search.scheduler import Service, routed, run_searches, together
 from murmur_jax.tables.findings.drafting import attempt
 from murmur_jax.tables.findings.overview import overview
-from murmur_jax.tables.findings.study import Focus, Study
+from murmur_jax.tables.findings.study import Study
 from murmur_jax.tables.findings.survey import survey
 from murmur_jax.tables.gist import path_gist, path_request
 from murmur_jax.tables.phrasing.exact import word_path
-from murmur_jax.tables.phrasing.phrases import Phrases
 from murmur_jax.tables.problem import TableProblem
 from murmur_jax.tables.selection import Choice, select
+from murmur_jax.tables.steering import steer
 
 if TYPE_CHECKING:
     from murmur_jax.rewording.service import WordingService
+    from murmur_jax.scoring.service import SaliencyService
 
 _ROOM_FOR_OVERVIEW = 3  # statements
 _LARGE_TABLE = 100_000  # cells. Such tables gain nothing by sharing calls, and many at once would fill the memory.
 _MAX_SOURCES = 12  # runs of cells in one column
-_SAME = {"eq": "is {}", "not_eq": "is not {}", "contains": "includes {}"}
-_HOW_MUCH = _SAME | {
-    "greater": "is above {}",
-    "less": "is below {}",
-    "greater_eq": "is at least {}",
-    "less_eq": "is at most {}",
-}
-_WHEN = _SAME | {
-    "greater": "is after {}",
-    "less": "is before {}",
-    "greater_eq": "is {} or later",
-    "less_eq": "is {} or earlier",
-}
+
+
+def search_tables(
+    search: Callable[[Profile], Search[ResultT]],
+    tables: Iterable[Table],
+    saliency: Service,
+    meaning: Service,
+    adviser: Source | None = None,
+) -> Iterator[ResultT]:
+    """Understands each table and then searches it, while its encoding is still at hand."""
+
+    def both(table: Table) -> Search[ResultT]:
+        return (yield from search((yield from understand(table, adviser))))
+
+    submit = routed(lambda request: saliency if isinstance(request, Request) else meaning)
+    for is_large, run in itertools.groupby(tables, key=lambda table: len(table) * len(table.columns) > _LARGE_TABLE):
+        yield from run_searches(map(both, run), submit, 1 if is_large else saliency.group_size)
 
 
 def describe_tables(
     tables: Iterable[Table],
-    service: SaliencyService,
+    saliency: "SaliencyService",
+    meaning: Service,
     n: int,
     *,
     beam_size: int = 20,
     num_paths: int = 200,
     where: Sequence[str] = (),
     focus: str | None = None,
+    adviser: Source | None = None,
 ) -> Iterator[Description]:
-    def describe(whole: Table) -> Search[Description]:
-        rows = conditions.filters(where, whole)
-        table = whole.take(select_rows(rows, whole)) if where else whole
-        aim = _find_focus(focus, table) if focus else None
-        problem = TableProblem(table, service.spec.view, aim.column if aim else None)
+    def describe(whole: Profile) -> Search[Description]:
+        rows, profile, conditions, aim = steer(whole, where, focus)
+        problem = TableProblem(profile, saliency.spec.view, aim.column if aim else None)
         found = yield from best_first(problem, problem.start, beam_size=beam_size, num_paths=num_paths)
 
-        study, scope = Study(table, problem.interest, aim), _scope(rows, whole)
-        opening = attempt(study, overview, scope) if n >= _ROOM_FOR_OVERVIEW and (len(table) > 1 or where) else []
+        study, table = Study(profile, problem.interest, aim), whole.table
+        has_room = n >= _ROOM_FOR_OVERVIEW and (len(profile.table) > 1 or conditions)
+        opening = attempt(study, overview, conditions) if has_room else []
         chosen = [Choice(each.path, 1.0, each.text) for each in opening]
         chosen += select(found, survey(study), study, n - len(chosen))
-        texts = [each.text or word_path(each.path, table, with_title=not at) for at, each in enumerate(chosen)]
-        if where and not opening:  # Without it, "the most" would be a claim about the whole table.
-            texts = [f"Among the {Phrases(whole, with_title=False).nouns} {scope}: {text}" for text in texts]
-        memo = {} if where else study.memo
-        statements = (
-            _statement(english.printable(text), rebased(each.path, rows), each.score, whole, memo)
-            for text, each in zip(texts, chosen, strict=True)
-        )
-        return Description(whole.source, whole.title, tuple(statements), whole.notes, subject=whole)
+        texts = [each.text or word_path(each.path, profile, with_title=not at) for at, each in enumerate(chosen)]
+        if conditions and not opening:  # Without it, "the most" would be a claim about the whole table.
+            texts = [english.printable(f"Among the {whole.nouns} {conditions}: {text}") for text in texts]
+        memo = study.memo if rows == ALL_ROWS else {}
+        statements = [
+            _statement(t, rebased(c.path, rows), c.score, table, memo) for t, c in zip(texts, chosen, strict=True)
+        ]
+        spoken_of = {
+            arg for each in chosen for node in each.path.walk() for arg in node.args[1:] if isinstance(arg, str)
+        }
+        notes = (*table.notes, *notes_on(whole.meaning, spoken_of))
+        return Description(table.source, table.title, tuple(statements), notes, subject=table, meaning=whole.meaning)
 
-    runs = itertools.groupby(tables, key=lambda table: len(table) * len(table.columns) > _LARGE_TABLE)
-    for is_large, run in runs:
-        yield from run_searches(map(describe, run), service.submit, 1 if is_large else service.group_size)
-
-
-def _find_focus(name: str, table: Table) -> Focus:
-    try:
-        return Focus(table.column(name))
-    except PathError:
-        holders = [(column, column.level(name)) for column in table.columns]
-    holders = [(column, level) for column, level in holders if level is not None]
-    if not holders:
-        known = (
-            text for column in table.columns for text in (column.name, *column.texts[len(column.numbers) :][:1000])
-        )
-        raise PathError(f"no column or value {name!r} to focus on{did_you_mean(name, known)}")
-    profile = table.profile
-    return Focus(*min(holders, key=lambda holder: holder[0] not in (profile.key, *profile.descriptors)))
-
-
-def _scope(rows: Node, table: Table) -> str:
-    """The conditions in words: "whose region is North"."""
-    said = []
-    for node in reversed([node for node in rows.walk() if node != ALL_ROWS]):
-        column, test = table.column(str(node.args[1])), node.module.removeprefix("filter_")
-        role = table.profile.roles.get(column, Role.TIME)
-        value = figures.figure(str(node.args[2]), column, role) if test != "contains" else f"“{node.args[2]}”"
-        said.append(f"whose {column.header.label} " + (_WHEN if role is Role.TIME else _HOW_MUCH)[test].format(value))
-    return english.join(said)
+    return search_tables(describe, tables, saliency, meaning, adviser)
 
 
 def _statement(text: str, path: Node, score: float, table: Table, memo: Memo) -> Statement:

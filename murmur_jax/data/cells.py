@@ -19,7 +19,11 @@ class Kind(enum.Enum):
     DURATION = "duration"  # seconds
     DATE = "date"  # seconds since the year 1
     MONTH = "month"  # a month of some year, as its first day
+    QUARTER = "quarter"  # a quarter of some year, as its first day
     DAY = "day of the year"  # no year is given, so it is placed in a leap year
+
+
+DATED = (Kind.DATE, Kind.MONTH, Kind.QUARTER)  # The kinds that have a year.
 
 
 class Reading(NamedTuple):
@@ -57,7 +61,7 @@ GAPS_AMONG_NUMBERS = BLANKS | {
 
 _LEAP_YEAR = 4
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name.lower(), name.lower()[:3])
 } | {"sept": 9}
 
@@ -78,10 +82,11 @@ _DATES = [
         rf"{_YEAR}-(?P<month>\d\d)",
     )
 ]
+_QUARTERS = [re.compile(rf"q(?P<quarter>[1-4])[- /]{_YEAR}"), re.compile(rf"{_YEAR}[- /]?q(?P<quarter>[1-4])")]
 # A quick way past text such as "Item 12": a value has a digit near its start, or begins with a month or a weekday.
 MAY_BE_ORDERED = re.compile(
-    rf"(?i)\W*(?:t|[a-z]{{1,2}}\s?[{CURRENCIES}]|{'|'.join(CURRENCY_CODES)})?\W*\d|"
-    rf"{_WEEKDAY}(?:\d|{'|'.join(_MONTH_NUMBERS)})"
+    rf"(?i)\W*(?:[tq]|[a-z]{{1,2}}\s?[{CURRENCIES}]|{'|'.join(CURRENCY_CODES)})?\W*\d|"
+    rf"{_WEEKDAY}(?:\d|{'|'.join(MONTH_NUMBERS)})"
 )
 NUMERIC_DATE = re.compile(rf"(?P<first>\d\d?)\s?[-/.]\s?(?P<next>\d\d?)\s?[-/.]\s?{_YEAR}{_CLOCK}")
 
@@ -114,6 +119,9 @@ def _read_duration(text: str) -> Reading | None:
 
 
 def _read_date(text: str, dialect: Dialect) -> Reading | None:
+    if (match := _QUARTERS[0].fullmatch(text) or _QUARTERS[1].fullmatch(text)) and int(match["year"]):
+        first_day = datetime.date(int(match["year"]), 3 * int(match["quarter"]) - 2, 1)
+        return Reading(Kind.QUARTER, first_day.toordinal() * SECONDS_PER_DAY)
     if match := NUMERIC_DATE.fullmatch(text):
         if dialect.day_first is None:
             return None
@@ -125,7 +133,7 @@ def _read_date(text: str, dialect: Dialect) -> Reading | None:
         return None
     year, month, day = parts["year"], parts["month"], parts.get("day")
     try:
-        month_number = int(month) if month.isdigit() else _MONTH_NUMBERS[month]
+        month_number = int(month) if month.isdigit() else MONTH_NUMBERS[month]
         date = datetime.date(int(year or _LEAP_YEAR), month_number, int(day or 1))
     except (KeyError, ValueError):
         return None
@@ -143,7 +151,7 @@ def exact(number: float) -> Decimal:
 
 
 def moment(number: Decimal | float) -> datetime.datetime:
-    """The date and time that a DATE, MONTH or DAY number stands for."""
+    """The date and time that the number of a date, a month, a quarter or a day stands for."""
     return datetime.datetime.min + datetime.timedelta(seconds=float(Decimal(number) - SECONDS_PER_DAY))
 
 
@@ -160,6 +168,8 @@ def plain_text(kind: Kind, number: Decimal) -> str:
     when = moment(number)
     if kind is Kind.DAY:
         return f"{MONTHS[when.month - 1]} {when.day}"
+    if kind is Kind.QUARTER:
+        return f"{when.year:04} Q{(when.month + 2) // 3}"
     if kind is Kind.MONTH:
         return when.date().isoformat()[:7]
     return when.isoformat(" ").removesuffix(" 00:00:00")

@@ -3,6 +3,7 @@
 import bisect
 import dataclasses
 import functools
+import math
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
@@ -13,7 +14,6 @@ from numpy.typing import NDArray
 
 from murmur_jax.data import arrays, cells, units
 from murmur_jax.data.cells import Kind
-from murmur_jax.meaning.headers import Header, parse_header
 
 MISSING = -1
 _MAX_DIGITS = 76  # Of a sum's terms, from the first digit of the largest to the last of the smallest.
@@ -34,22 +34,13 @@ class Column:
     numbers: NDArray[np.float64]  # [ordered levels]
     texts: Sequence[str]  # [levels] one source spelling of each
     unit: str = ""
-    label: str = ""  # How to word it, when its header does not tell.
-    better: str = ""  # "high" or "low", when the user has said.
-    parent: "Column | None" = None  # The dates whose year or month it holds.
+    dialect: cells.Dialect = cells.PLAIN  # How its cells were read.
+    parents: tuple["Column", ...] = ()  # The table's own columns, when it is worked out from them.
 
     @functools.cached_property
     def source(self) -> list[str]:
         """[rows] each cell as it was written."""
         return arrays.to_list(self.written)
-
-    @functools.cached_property
-    def header(self) -> Header:
-        header = parse_header(self.name)
-        if not self.label:
-            return header
-        label, unit, scale = parse_header(self.label)
-        return Header(label, unit or header.unit, scale or header.scale)
 
     @functools.cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -60,6 +51,16 @@ class Column:
     def is_key(self) -> bool:
         """Whether every row has a value of its own."""
         return len(self.texts) == len(self.codes)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it has no gaps."""
+        return bool(self.counts.sum() == len(self.codes))
+
+    @property
+    def strays(self) -> Sequence[str]:
+        """Its texts that are no ordered values."""
+        return self.texts[len(self.numbers) :]
 
     @functools.cached_property
     def is_all_ordered(self) -> bool:
@@ -78,7 +79,7 @@ class Column:
     def period(self) -> str | None:
         """What a date stands for: "time", "date", or the "month" or "year" that it is the first day of."""
         if self.kind is not Kind.DATE:
-            return {Kind.MONTH: "month", Kind.DAY: "date"}.get(self.kind)
+            return {Kind.MONTH: "month", Kind.QUARTER: "quarter", Kind.DAY: "date"}.get(self.kind)
         if (self.numbers % cells.SECONDS_PER_DAY).any():
             return "time"
         if len(self.numbers) < 4 or any(cells.moment(number).day != 1 for number in self.numbers):
@@ -88,8 +89,8 @@ class Column:
     @functools.cached_property
     def has_cents(self) -> bool:
         """Whether its numbers are written with two decimals or none, never one."""
-        is_money = self.unit[-1:] in tuple(units.CURRENCIES)
-        return is_money or (self.decimals in (1, 2) and all(re.search(r"\d[.,]\d\d$", t) for t in self.texts[:50]))
+        has_two = self.decimals in (1, 2) and all(re.search(r"\d[.,]\d\d$", text) for text in self.texts[:50])
+        return has_two or units.is_money(self.unit)
 
     @functools.cached_property
     def _words(self) -> tuple[NDArray[np.float64], int]:
@@ -172,6 +173,27 @@ class Column:
 
     def _from_words(self, sums: np.ndarray) -> Decimal:
         return Decimal(sum(int(word) << 16 * at for at, word in enumerate(sums.tolist()))).scaleb(-self._words[1])
+
+
+def tell_apart(*columns: Column) -> bool:
+    """Whether no two rows agree in all these columns."""
+    sizes = [len(column.texts) + 1 for column in columns]
+    if math.prod(sizes) <= len(columns[0].codes):
+        return False
+    combined = np.sort(np.ravel_multi_index([column.codes + 1 for column in columns], sizes))
+    return not (combined[1:] == combined[:-1]).any()
+
+
+def determines(groups: Column, column: Column) -> bool:
+    """Whether the rows of each group agree in the column."""
+    if len(groups.texts) < len(column.texts):
+        return False
+    agreed = np.empty(len(groups.texts) + 1, np.int32)
+    for rows in (slice(1000), slice(None)):  # Most pairs fail within the first rows.
+        agreed[groups.codes[rows]] = column.codes[rows]
+        if not np.array_equal(agreed[groups.codes[rows]], column.codes[rows]):
+            return False
+    return True
 
 
 @functools.lru_cache(maxsize=4096)

@@ -41,6 +41,12 @@ def build_column(name: str, written: Texts, dialect: Dialect, *, as_text: bool =
         kind, unit, numbers[~is_gap], note = plain or _read_spellings(
             name, arrays.to_list(filled), uses[~is_gap], dialect
         )
+    if kind is Kind.NUMBER and (code := _gap_code(numbers, uses, dialect)):
+        is_gap |= numbers == code
+        numbers[is_gap], note = (
+            np.nan,
+            note or f"holds {code:.0f}, which is read as a gap; --not-missing overrides that",
+        )
     if kind is Kind.TEXT:
         is_gap = arrays.are_among(spellings, dialect.gaps(cells.BLANKS))
 
@@ -50,7 +56,20 @@ def build_column(name: str, written: Texts, dialect: Dialect, *, as_text: bool =
         ranks = pc.rank(arrays.fold(spellings.filter(is_text)), tiebreaker="dense").to_numpy()
         levels[is_text] = ranks.astype(np.int32) - 1 + len(ordered_levels)
     texts = arrays.to_list(spellings.take(_plainest(spellings, levels, uses)))
-    return Column(name, written, kind, levels[spelling_of_row], ordered_levels, texts, unit), note
+    return Column(name, written, kind, levels[spelling_of_row], ordered_levels, texts, unit, dialect), note
+
+
+def _gap_code(numbers: NDArray[np.float64], uses: NDArray[np.int64], dialect: Dialect) -> float | None:
+    """A number such as -999 that stands for a gap: one digit repeated, and far below all the others."""
+    lowest = np.nanmin(numbers)
+    if not re.fullmatch(r"-(99|(\d)\2{2,})", text := f"{lowest:.15g}") or text in dialect.not_missing:
+        return None
+    others = numbers[numbers > lowest]
+    if len(others) < 4:
+        return None
+    is_far = others.min() - lowest > 3 * np.ptp(others)
+    is_only_negative = others.min() >= 0 and text.endswith("9") and uses[numbers == lowest].sum() > 1
+    return lowest if (is_far and others.min() > lowest / 2) or is_only_negative else None
 
 
 def _is_plainly_text(spellings: Texts, filled_rows: NDArray[np.int32]) -> bool:

@@ -27,7 +27,8 @@ _IN_CELL = re.compile(
 )
 _DIGITS = {
     decimal: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{group}'’ ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})({re.escape(decimal)}\d+)?"
+        rf"(\d*|[1-9]\d{{0,2}}([{group}'’ ]\d{{3}})+|[1-9]\d?([{group}]\d\d)+[{group}]\d{{3}})"
+        rf"({re.escape(decimal)}\d+)?"
     )
     for decimal, group in ((".", ","), (",", "."))
 }

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from murmur_jax.errors import ReadError
 
@@ -32,6 +32,7 @@ class ReadOptions:
     units: Mapping[str, str] = dataclasses.field(default_factory=dict)
     better: Mapping[str, str] = dataclasses.field(default_factory=dict)  # "high" or "low".
     noun: str | None = None  # What one row is.
+    meaning: Any = None  # A meaning file or a data dictionary; or its contents, or a `Meaning`.
     about: str | None = None  # Keeps only a graph's triples that hold this entity.
 
     def __post_init__(self) -> None:
@@ -54,5 +55,10 @@ class ReadOptions:
         for value in set(self.better.values()) - {"high", "low"}:
             raise ReadError(f"better must be 'high' or 'low', not {value!r}")
 
+    def given(self) -> dict[str, Any]:
+        """Those that differ from the defaults."""
+        return {name: value for name, value in vars(self).items() if value not in (None, False, (), [], {})}
+
 
 OPTION_NAMES = tuple(field.name for field in dataclasses.fields(ReadOptions))
+MEANING_OPTIONS = ("roles", "labels", "units", "better", "noun", "meaning")  # They change how no cell is read.

@@ -4,22 +4,19 @@ import collections
 import concurrent.futures
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from murmur_jax.data import arrays, cells, periods
-from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.kinds import build_column
-from murmur_jax.data.options import DecimalMark, ReadOptions
+from murmur_jax.data.options import MEANING_OPTIONS, DecimalMark, ReadOptions
 from murmur_jax.data.origin import Origin
 from murmur_jax.data.summary_rows import find_summary_rows
 from murmur_jax.errors import PathError, ReadError, did_you_mean
-from murmur_jax.meaning.profile import Profile, profile
-from murmur_jax.meaning.roles import Role, role_named
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
@@ -41,8 +38,7 @@ class Table:
     title: str | None = None
     source: str | None = None  # The file's name, which is never worded.
     notes: tuple[str, ...] = ()  # What reading left out or left as text, and why.
-    roles: Mapping[str, Role] = dataclasses.field(default_factory=dict)  # Those that the user gave, by column.
-    noun: str | None = None  # What one row is, when the user has said.
+    options: ReadOptions = dataclasses.field(default_factory=ReadOptions)  # Those that it was read with.
 
     @classmethod
     def from_rows(cls, header: Sequence[str], rows: Sequence[Sequence[str]], **options: Any) -> "Table":
@@ -74,29 +70,30 @@ class Table:
             columns, notes = _typed(names, [column.take(kept) for column in texts], options, marks)
             notes += [f"left out {reason}" for reason in list(dict.fromkeys(summaries.values()))[:_MAX_NOTES]]
             origin = dataclasses.replace(origin, numbers=origin.numbers[kept])
-        return cls(tuple(periods.with_centuries(columns)), origin, notes=tuple(notes)).with_options(options)
+        return cls(tuple(columns), origin, notes=tuple(notes), options=options).with_options(options)
 
     def with_options(self, options: ReadOptions) -> "Table":
-        """The table with the title, the roles and the wording that the user gave."""
-        changes: dict[Column, dict[str, str]] = collections.defaultdict(dict)
-        try:
-            for field, given in (("label", options.labels), ("unit", options.units), ("better", options.better)):
-                for name, value in given.items():
-                    changes[self.column(name)][field] = cells.tidy(value)
-            roles = {
-                self.column(name).name: role_named(role, self.column(name)) for name, role in options.roles.items()
-            }
-        except PathError as error:
-            raise ReadError(str(error)) from None
-        if not (changes or roles or options.noun) and options.title is None:
+        """The table with a further title, or further options about its meaning."""
+        given = {name: value for name, value in options.given().items() if name in MEANING_OPTIONS}
+        for name in given.keys() - {"noun", "meaning"}:
+            given[name] = {**getattr(self.options, name), **given[name]}
+        title = self.title if options.title is None else cells.tidy(options.title) or None
+        if not given and title == self.title:
             return self
-        return dataclasses.replace(
-            self,
-            columns=tuple(dataclasses.replace(c, **changes[c]) if c in changes else c for c in self.columns),  # type: ignore[arg-type]
-            title=self.title if options.title is None else cells.tidy(options.title) or None,
-            roles={**self.roles, **roles},
-            noun=cells.tidy(options.noun or "") or self.noun,
-        )
+        return dataclasses.replace(self, title=title, options=dataclasses.replace(self.options, **given))
+
+    def with_gaps(self, name: str, codes: Sequence[str]) -> "Table":
+        """The table with further texts, or numbers however they are written, as gaps in one column."""
+        old = self.column(name)
+        if not (levels := [level for code in codes if (level := old.level(code)) is not None]):
+            return self
+        spellings = arrays.tidy(old.written.filter(np.isin(old.codes, levels)).unique())
+        dialect = old.dialect._replace(missing=old.dialect.missing | {*map(str.lower, arrays.to_list(spellings))})
+        as_text = cells.fold(old.name) in map(cells.fold, self.options.text)
+        new, note = build_column(old.name, old.written, dialect, as_text=as_text)
+        about = f"column {old.name!r} "
+        notes = [each for each in self.notes if not each.startswith(about)] + ([about + note] if note else [])
+        return dataclasses.replace(self, columns=tuple(new if c is old else c for c in self.columns), notes=(*notes,))
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
         origin = dataclasses.replace(self.origin, numbers=self.origin.numbers[rows])
@@ -113,23 +110,19 @@ class Table:
         return np.arange(len(self))
 
     @functools.cached_property
-    def profile(self) -> Profile:
-        given = {self.column(name): role for name, role in self.roles.items()}
-        return profile(self.columns, self.title, given, self.noun)
-
-    @functools.cached_property
     def _by_name(self) -> dict[str, Column]:
         return {cells.fold(column.name): column for column in self.columns} | {
             column.name: column for column in self.columns
         }
 
+    def _find(self, name: str) -> Column | None:
+        return self._by_name.get(name) or self._by_name.get(cells.fold(name))
+
     def column(self, name: str) -> Column:
-        """The column with this name, ignoring case and spacing; or a part of its dates, as in `year of Date`."""
-        column = self._by_name.get(name) or self._by_name.get(cells.fold(name))
-        if column is None and (derived := periods.DERIVED.fullmatch(name)):
-            dates = self._by_name.get(derived[2]) or self._by_name.get(cells.fold(derived[2]))
-            if dates and dates.kind in (Kind.DATE, Kind.MONTH):
-                column = self._by_name[cells.fold(name)] = periods.derive(derived[1].lower(), dates)
+        """The column with this name, ignoring case and spacing; or one worked out from others, as `year of Date` is."""
+        column = self._find(name)
+        if column is None and (column := periods.derived(name, self._find)):
+            self._by_name[cells.fold(name)] = column
         if column is None:
             raise PathError(f"no column {name!r}{did_you_mean(name, (c.name for c in self.columns))}")
         return column

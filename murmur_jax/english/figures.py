@@ -3,15 +3,14 @@
 import re
 from decimal import Decimal
 
-import inflection
-
 from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, read_literal
-from murmur_jax.meaning.roles import Role
+from murmur_jax.english.morphology import counted, is_participle, singular, with_the
 
-_LARGE = ((10**12, "trillion"), (10**9, "billion"), (10**6, "million"))
-_CURRENCY_CODE = re.compile(r"usd|eur|gbp|chf|jpy|cad|aud|inr", re.I)
+_SMALL_WORD = re.compile(
+    r"[a-z]{1,2}|(?i:yes|no|true|false|none|other|all|both|various|(did|does|not|no|has|was|is) .+)"
+)
 
 
 def name(text: str) -> str:
@@ -19,50 +18,52 @@ def name(text: str) -> str:
     return re.sub(r"(?<=\() | (?=[,)]|'s\b)|(?<=[^\W\d]{3})[*†‡]+$", "", text)
 
 
-def figure(literal: str, column: Column | None, role: Role | None = None) -> str:
-    """A path's literal, in the unit of its column. The digits stay those of the literal."""
-    kind = column.kind if column else Kind.NUMBER
-    number = read_literal(literal, kind)
+def quoted_if_word(text: str) -> str:
+    """A value such as "none" or "delayed" would run into the sentence, as a name does not."""
+    return f"“{text}”" if _SMALL_WORD.fullmatch(text) or is_participle(text.lower()) else with_the(text)
+
+
+def figure(literal: str, column: Column, unit: str = "", scale: str = "", *, is_amount: bool = True) -> str:
+    """A path's literal, with its unit. The digits stay those of the literal; a year's or a code's are not grouped."""
+    number = read_literal(literal, column.kind)
     if number is None:
         return name(literal)
-    if kind is Kind.DURATION:
+    if column.kind is Kind.DURATION:
         return literal
-    if kind is not Kind.NUMBER:
-        return _date(kind, number, column.period if column else None)
-    if role in (Role.TIME, Role.SEQUENCE, Role.IDENTIFIER, Role.RANK):
-        is_ordinal = column and column.unit == units.ORDINAL and role is Role.RANK and number == int(number)
-        return inflection.ordinalize(int(number)) if is_ordinal else _with_unit(f"{number:f}", column)
-    header = column.header if column else None
-    digits = f"{abs(number):,f}"
-    if header and header.scale:
-        digits += f" {header.scale}"
-    elif large := next(((size, word) for size, word in _LARGE if abs(number) >= size), None):
-        if number % (large[0] // (100 if large[0] == 10**6 else 1000)) == 0:
-            digits = f"{cells.plain_text(Kind.NUMBER, abs(number) / large[0])} {large[1]}"
-    elif column and column.has_cents and re.search(r"\.\d$", digits):
+    if column.kind is not Kind.NUMBER:
+        return _date(column.kind, number, column.period)
+    if not is_amount:
+        return _with_unit(f"{number:f}", unit)
+    digits, large = f"{abs(number):,f}", scale_of(number)
+    if scale:
+        digits += f" {scale}"
+    elif large:
+        short = abs(number).scaleb(-units.SCALES[large])
+        is_round = short == round(short, 2 if large == "million" else 3)
+        digits = f"{cells.plain_text(Kind.NUMBER, short)} {large}" if is_round else digits
+    elif column.has_cents and re.search(r"\.\d$", digits):
         digits += "0"
-    return "-" * (number < 0) + _with_unit(digits, column)
+    return "-" * (number < 0) + _with_unit(digits, unit)
 
 
-def unit_of(column: Column | None) -> str:
-    if not column or column.unit in (units.ORDINAL, column.header.key):  # Not "weeks of 10 weeks".
-        return ""
-    return column.unit or column.header.unit
+def scale_of(number: Decimal) -> str:
+    """The largest word from "million" up that the number reaches."""
+    return next((word for word, power in reversed(units.SCALES.items()) if 6 <= power <= number.adjusted()), "")
 
 
-def _is_money(column: Column | None) -> bool:
-    return unit_of(column)[-1:] in tuple(units.CURRENCIES)
+def in_points(difference: str) -> str:
+    """A difference between percentages is no percentage."""
+    return counted(difference[:-1], "percentage point") if difference.endswith("%") else difference
 
 
-def _with_unit(digits: str, column: Column | None) -> str:
-    unit = unit_of(column)
-    if _is_money(column):
+def _with_unit(digits: str, unit: str) -> str:
+    if units.is_money(unit):
         return unit.upper().replace(" ", "") + digits
-    if _CURRENCY_CODE.fullmatch(unit):
+    if unit.upper() in units.CURRENCY_CODES:
         return f"{digits} {unit.upper()}"
-    if digits == "1" and re.fullmatch(r"[a-z]{3,}s", unit):
-        unit = unit[:-1]
-    return digits + unit if unit in ("", "%", "‰") or unit.startswith("°") else f"{digits} {unit}"
+    if unit in ("", "%", "‰") or unit.startswith("°"):
+        return digits + unit
+    return f"{digits} {singular(unit) if digits == '1' else unit}"
 
 
 def _date(kind: Kind, number: Decimal, period: str | None) -> str:
@@ -70,6 +71,8 @@ def _date(kind: Kind, number: Decimal, period: str | None) -> str:
     month = cells.MONTHS[when.month - 1]
     if kind is Kind.DAY:
         return f"{when.day} {month}"
+    if kind is Kind.QUARTER:
+        return f"Q{(when.month + 2) // 3} {when.year}"
     if period in ("month", "year") and when.day == 1:
         return str(when.year) if (period, when.month) == ("year", 1) else f"{month} {when.year}"
     clock = when.time().isoformat().removesuffix(":00")

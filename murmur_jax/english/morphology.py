@@ -91,3 +91,10 @@ def with_article(phrase: str) -> str:
 def with_the(name: str) -> str:
     """As in "the Netherlands"."""
     return f"the {name}" if _TAKES_THE.match(name) else name
+
+
+def infinitive(past: str) -> str:
+    """For the verbs of things that happen at a time: "opened", "took office"."""
+    verb, space, rest = past.partition(" ")
+    regular = verb[:-1] if re.search(r"(?:^di|[vcsz]|[^aeiou][aeiou]t|etir)ed$", verb) else verb.removesuffix("ed")
+    return {"was": "be", "left": "leave", "took": "take", "won": "win"}.get(verb, regular) + space + rest

@@ -5,7 +5,6 @@ Everything is chosen from levels and their counts, so the order of the rows play
 """
 
 import math
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import TypeAlias
@@ -20,12 +19,10 @@ from murmur_jax.logic.parts import is_composite
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Type
-from murmur_jax.meaning.roles import MEASURES, TIMELINES, Role
+from murmur_jax.meaning.value import TIMELINES, Role
 
 Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows the state's own path.
 
-ORDERED = (*MEASURES, *TIMELINES, Role.RANK)
-_AVERAGED = re.compile(r"\b(average|mean|median)\b")
 _MAX_FILTERS = 2
 _MAX_FILTERED_ROWS = 5_000  # In a longer table one subset among thousands is no news; findings cover its groups.
 _MAX_VALUES = 8  # per column, commonest first
@@ -80,9 +77,13 @@ def _common_values(state: State, column: Column) -> Iterator[tuple[str, int]]:
     counts, role = state.counts(column), state.scope.roles[column]
     # Where values rarely repeat, a value that occurs once is no exception and a repeated number is chance.
     repeats = 2 * np.count_nonzero(counts) <= _filled(state, column) + 1
-    if column.is_key or (role in (*MEASURES, Role.RANK) and not repeats):
+    if yes := state.scope.profile[column].yes:  # Rows are told of by what they did, and not by what they did not.
+        level = column.level(yes)
+        yield from [] if level is None else [(column.literal(level), counts[level])]
         return
-    for level in np.argsort(-counts, kind="stable")[: 3 if role in MEASURES else _MAX_VALUES].tolist():
+    if column.is_key or (role in (Role.MEASURE, Role.RANK) and not repeats):
+        return
+    for level in np.argsort(-counts, kind="stable")[: 3 if role is Role.MEASURE else _MAX_VALUES].tolist():
         if counts[level] > (0 if repeats else 1) and state.scope.is_distinct(column, level):
             yield column.literal(level), counts[level]
 
@@ -108,7 +109,11 @@ def _bounds(state: State, column: Column, test: str) -> Iterator[tuple[str, int]
     role, counts = state.scope.roles[column], state.counts(column)
     if len(state.rows) > _MAX_FILTERED_ROWS:
         return
-    if column.kind is not Kind.NUMBER or role not in (*MEASURES, Role.TIME, Role.RANK) or np.count_nonzero(counts) < 3:
+    if (
+        column.kind is not Kind.NUMBER
+        or role not in (Role.MEASURE, Role.TIME, Role.RANK)
+        or np.count_nonzero(counts) < 3
+    ):
         return
     if role is Role.TIME and column is state.scope.key:
         return  # That most of the years are after 1990 is plain from the list of them.
@@ -173,7 +178,7 @@ def universals(test: str, state: State) -> Arguments:
 
 
 def majorities(test: str, state: State) -> Arguments:
-    if _is_open_group(state):
+    if _is_open_group(state) and not state.scope.profile.weight:
         needed = 0.5 if test in ("eq", "contains") else _CLEAR_MAJORITY
         for column, literal, passing in _tests(state, test):
             if needed * len(state.rows) < passing < _filled(state, column):
@@ -188,23 +193,26 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
         for column in _columns(state, *roles):
             # A round or a quarter that recurs groups the rows, and does not order them.
             is_stage = state.scope.roles[column] is Role.SEQUENCE and len(column.texts) < column.counts.sum()
-            is_stage |= column.header.key == "round" and state.scope.table.profile.has_header("pick")
             if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
                 yield (column.name,)
 
 
+def measures(state: State) -> Arguments:
+    """Each measure that varies among the rows."""
+    return varying((Role.MEASURE,), state)
+
+
 def totals(state: State) -> Arguments:
-    # Without a key, a season's points may stand on each of several rows.
-    return (named for named in varying((Role.AMOUNT,), state) if state.scope.key or str(named[0]).lower() != "points")
+    profile = state.scope.profile
+    return (named for named in measures(state) if profile.adds_up(profile.table.column(str(named[0]))))
 
 
 def averages(state: State) -> Arguments:
     """An average of averages is not the average of anything."""
-    return (
-        named
-        for named in varying(MEASURES, state)
-        if not _AVERAGED.search(state.scope.table.column(str(named[0])).header.key)
-    )
+    profile = state.scope.profile
+    for named in measures(state):
+        if profile.averages(column := profile.table.column(str(named[0]))) and profile[column].summary in ("", "total"):
+            yield named
 
 
 def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
@@ -214,7 +222,7 @@ def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
 
 
 def several_rows(state: State) -> Arguments:
-    if state.type is Type.ROWS and len(state.rows) > 1:
+    if state.type is Type.ROWS and len(state.rows) > 1 and not state.scope.profile.weight:
         yield ()
 
 
@@ -224,7 +232,7 @@ def sole_row(state: State) -> Arguments:
     if state.type is Type.ROWS and column and len(state.rows) == 1 and len(state.before.rows) >= _MIN_GROUP:
         loners = np.count_nonzero(state.before.counts(column) == 1) if state.module == "filter_eq" else 0
         is_position = state.scope.roles[column] in (Role.NAME, Role.RANK, Role.SEQUENCE, Role.IDENTIFIER)
-        if not is_position and loners <= min(_MAX_LONERS, len(state.before.rows) // 2):
+        if not (is_position or state.scope.profile.weight) and loners <= min(_MAX_LONERS, len(state.before.rows) // 2):
             yield ()
 
 
@@ -236,7 +244,7 @@ def _named_rows(start: State) -> list[tuple[Node, int]]:
     scope, namer = start.scope, start.scope.namer
     if namer and "named" not in start.memo:
         rows = np.flatnonzero((namer.codes != MISSING) & (namer.counts[namer.codes] == 1))
-        measure = next((column for column in scope.columns if scope.roles[column] in MEASURES), namer)
+        measure = next((column for column in scope.columns if scope.roles[column] is Role.MEASURE), namer)
         leaders = rows[np.lexsort((namer.codes[rows], -measure.codes[rows]))[:_MAX_NAMED_ROWS]].tolist()
         start.memo["named"] = [
             (call("filter_eq", ALL_ROWS, namer.name, namer.literal(namer.codes[row])), row) for row in leaders
@@ -252,6 +260,9 @@ def _labels(state: State) -> list[Column]:
         step.column and state.scope.roles[step.column] in TIMELINES for step in state.steps() if step.type is Type.ROW
     ):
         labels = [column for column in labels if state.scope.roles[column] not in TIMELINES]  # Week 1 came first.
+    profile = state.scope.profile
+    if not (profile.key or profile.time) and state.column and profile.adds_up(state.column):
+        labels = [column for column in labels if column is not profile.name]  # Its rows together may have more.
     labels = [c for c in labels if c is state.scope.key or not is_composite(c.texts[c.codes[state.rows[0]]])]
     return [column for column in labels if len(column.texts) > 1 and (column.codes[state.rows] != MISSING).all()]
 
@@ -276,7 +287,9 @@ def counterparts(module: str, state: State) -> Arguments:
     column, namer, roles = state.column, state.before.column, state.scope.roles
     assert column and namer
     both_times = roles[column] in TIMELINES and roles[namer] in (*TIMELINES, Role.IDENTIFIER)
-    wanted = {"eq": (*MEASURES, Role.TIME), "diff": MEASURES}.get(module, (*MEASURES, Role.TIME, Role.RANK))
+    wanted = {"eq": (Role.MEASURE, Role.TIME), "diff": (Role.MEASURE,)}.get(
+        module, (Role.MEASURE, Role.TIME, Role.RANK)
+    )
     if roles[column] not in wanted or both_times or len(column.texts) < 2:
         return
     own = column.codes[state.rows[0]]

@@ -1,7 +1,6 @@
 """Closes a state into a complete, true path that holds every figure its sentence will state."""
 
 import dataclasses
-import enum
 from collections.abc import Hashable
 from decimal import Decimal
 
@@ -11,26 +10,15 @@ from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 from murmur_jax.logic import operations, values
-from murmur_jax.logic.executor import execute, select_rows
+from murmur_jax.logic.executor import execute, select_rows, selection_of
+from murmur_jax.logic.modules import MODULES, Genre
 from murmur_jax.logic.state import State
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin, passing_rows, ranked_rows, ranked_value
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin, ranked_value
 from murmur_jax.logic.values import Rows, Type, Value
-from murmur_jax.meaning.roles import Role
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Role
 
 MAX_NAMED_TIES = 4
-
-
-class Genre(enum.Enum):
-    """Logic2Text's seven kinds of statement, and the plain reading of one cell."""
-
-    COUNT = "count"
-    SUPERLATIVE = "superlative"
-    ORDINAL = "ordinal"
-    AGGREGATION = "aggregation"
-    MAJORITY = "majority"
-    UNIQUE = "unique"
-    COMPARATIVE = "comparative"
-    LOOKUP = "lookup"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,19 +32,7 @@ def genre_of(state: State) -> Genre | None:
     """The kind of statement that a state closes into, or None while it still selects rows."""
     if state.type in (Type.ROWS, Type.ROW):
         return None
-    ranking = state.before.module if state.before.type is Type.ROW else state.module
-    if ranking.endswith(("max", "min")):
-        return Genre.ORDINAL if ranking.startswith("nth_") else Genre.SUPERLATIVE
-    if state.module.startswith(("all_", "most_")):
-        return Genre.MAJORITY
-    return {
-        "count": Genre.COUNT,
-        "sum": Genre.AGGREGATION,
-        "avg": Genre.AGGREGATION,
-        "only": Genre.UNIQUE,
-        "and": Genre.UNIQUE,
-        "hop": Genre.LOOKUP,
-    }.get(state.module, Genre.COMPARATIVE)
+    return MODULES[(state.before if state.before.type is Type.ROW else state).module].genre
 
 
 def close(state: State) -> Claim:
@@ -76,7 +52,9 @@ Closing = tuple[list[Node], list[Hashable]]
 def stated(path: Node, state: State, *, exactly: bool = False) -> Node:
     value = state.result if path is state.path else execute(path, state.scope.table)
     assert isinstance(value, Value)
-    return call("eq", path, value.text) if exactly else statement_of(path, value, is_average=path.module == "avg")
+    return (
+        call("eq", path, value.text) if exactly else statement_of(path, value, is_average=MODULES[path.module].divides)
+    )
 
 
 def statement_of(path: Node, value: Value, *, is_average: bool) -> Node:
@@ -105,17 +83,24 @@ def _size(state: State) -> Node:
     return call("eq", call("count", state.path), str(len(state.rows)))
 
 
-def cells_of(column: Column | None, rows: Rows) -> Hashable:
+def cells_of(profile: Profile, column: Column | None, rows: Rows) -> Hashable:
     """An area in two units is one column to a reader, so columns go by their labels."""
-    return column and column.header.label, hash(rows.tobytes())
+    return column and profile.label(column), hash(rows.tobytes())
 
 
 def _split(group: State, column: Column | None, part: Rows) -> list[Hashable]:
     """Counting one part of a column tells of the rest too, whichever filter comes first."""
     columns = frozenset([column, *(step.column for step in group.filters)])
     rest = np.delete(group.rows, group.rows.searchsorted(part))
-    same_rows = [cells_of(None, rows) for rows in (part, rest) if 0 < len(rows) < len(group.scope.table)]
-    return [("split", columns), cells_of(column, part), cells_of(column, rest), *same_rows]
+    same_rows = [
+        cells_of(group.scope.profile, None, rows) for rows in (part, rest) if 0 < len(rows) < len(group.scope.table)
+    ]
+    return [
+        ("split", columns),
+        cells_of(group.scope.profile, column, part),
+        cells_of(group.scope.profile, column, rest),
+        *same_rows,
+    ]
 
 
 def _close_count(state: State) -> Closing:
@@ -127,9 +112,11 @@ def _close_count(state: State) -> Closing:
 
 
 def _close_majority(state: State) -> Closing:
-    group, passing = state.before, passing_rows(state.path)
+    group, passing = state.before, selection_of(state.path)
     rows = select_rows(passing, state.scope.table)
-    sizes = [_size(group)] if state.module.startswith("all_") else [stated(call("count", passing), state), _size(group)]
+    sizes = (
+        [_size(group)] if MODULES[state.module].form == "all" else [stated(call("count", passing), state), _size(group)]
+    )
     return [state.path, *sizes], _split(group, state.column, rows)
 
 
@@ -137,7 +124,10 @@ def _close_aggregation(state: State) -> Closing:
     assert state.column
     size = [] if has_gaps(state.rows, state.column) else [_size(state.before)]
     return [stated(state.path, state), *size], [
-        ("aggregate", cells_of(state.column, state.rows) if state.filters else state.column)
+        (
+            "aggregate" if state.module in ("sum", "avg") else state.module,
+            cells_of(state.scope.profile, state.column, state.rows) if state.filters else state.column,
+        )
     ]
 
 
@@ -150,8 +140,8 @@ def _close_ranking(state: State) -> Closing:
     table, column = state.scope.table, state.column
     assert column
     if state.module != "hop":
-        ranked = select_rows(ranked_rows(state.path), table)
-        return [stated(state.path, state)], [cells_of(column, ranked)]
+        ranked = select_rows(selection_of(state.path), table)
+        return [stated(state.path, state)], [cells_of(state.scope.profile, column, ranked)]
     top = state.before
     figure = stated(ranked_value(top.path), state)
     if len(top.rows) == 1:
@@ -165,12 +155,12 @@ def _close_ranking(state: State) -> Closing:
     # Who ranked first restates who led on whatever the rank was by.
     is_rank = top.column and state.scope.roles[top.column] is Role.RANK
     led = [c for c in state.scope.columns if is_rank and c.codes[top.rows[0]] in (0, len(c.texts) - 1)]
-    return [*facts, figure], [cells_of(column, top.rows) for column in (top.column, *led)]
+    return [*facts, figure], [cells_of(state.scope.profile, column, top.rows) for column in (top.column, *led)]
 
 
 def _naming(lookup: State) -> list[Node]:
     """Says which row it is. In a table without a key, such as countries by year, that takes several cells."""
-    top, descriptors = lookup.before, lookup.scope.table.profile.descriptors
+    top, descriptors = lookup.before, lookup.scope.profile.descriptors
     used = {step.column for step in top.steps()}
     known = [column for column in descriptors if column not in used and operations.hop(top.rows, column)]
     columns = known if lookup.column in known else [lookup.column, *known]
@@ -183,14 +173,14 @@ def _close_comparison(state: State) -> Closing:
     if state.module == "diff" or figures[0].args[1] == figures[1].args[1]:  # Rounding must not hide the gap.
         figures = [stated(side, state, exactly=True) for side in sides]
     claim = stated(state.path, state, exactly=True) if state.module == "diff" else state.path
-    gist = [cells_of(state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
+    gist = [cells_of(state.scope.profile, state.column, select_rows(side.args[0], state.scope.table)) for side in sides]
     return [claim, *figures], [*gist, ("comparison", state.column)]
 
 
 def _close_lookup(state: State) -> Closing:
     key = state.scope.key
     name = [stated(call("hop", ALL_ROWS, key.name), state)] if key and not state.filters else []
-    return [stated(state.path, state), *name], [cells_of(state.column, state.rows)]
+    return [stated(state.path, state), *name], [cells_of(state.scope.profile, state.column, state.rows)]
 
 
 _CLOSERS = {

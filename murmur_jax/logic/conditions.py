@@ -1,12 +1,13 @@
 """The conditions of `--where`, such as `Year >= 2000`, as filters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from murmur_jax.data.table import Table
 from murmur_jax.errors import PathError, did_you_mean
 from murmur_jax.logic.executor import select_rows
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.meaning.profile import Profile
 
 _TESTS = {
     ">=": "greater_eq",
@@ -45,3 +46,15 @@ def filters(conditions: Sequence[str], table: Table) -> Node:
 
 def _unquoted(text: str) -> str:
     return re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())
+
+
+def without_odd_levels(rows: Node, profile: Profile, kinds: Collection[str]) -> Node:
+    """The rows without those of these kinds of level, such as totals. A column that they filter on is left alone."""
+    table, filtered = profile.table, {node.args[1] for node in rows.walk() if node.module == "filter_eq"}
+    for column in table.columns:
+        for value, kind in profile[column].levels.items() if column.name not in filtered else ():
+            level = column.level(value)
+            if kind in kinds and level is not None:
+                fewer = call("filter_not_eq", rows, column.name, column.literal(level))
+                rows = fewer if 0 < len(select_rows(fewer, table)) < len(select_rows(rows, table)) else rows
+    return rows

@@ -6,8 +6,8 @@ import numpy as np
 
 from murmur_jax.data.column import Column
 from murmur_jax.data.table import Table
-from murmur_jax.logic.executor import Memo, execute, module_of, select_rows
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call, passing_rows, ranked_rows
+from murmur_jax.logic.executor import Memo, module_of, select_rows, selection_of
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Rows, Type
 
 
@@ -16,8 +16,8 @@ def evidence(path: Node, table: Table, memo: Memo | None = None) -> dict[int, Ro
     memo, masks = {} if memo is None else memo, dict[int, np.ndarray]()
     for node in set(path.walk()) - {ALL_ROWS}:
         for column, rows in _cells(node, table, memo):
-            position = table.columns.index(column.parent or column)
-            masks.setdefault(position, np.zeros(len(table), bool))[rows] = True
+            for position in map(table.columns.index, column.parents or [column]):
+                masks.setdefault(position, np.zeros(len(table), bool))[rows] = True
     return {position: np.flatnonzero(mask) for position, mask in sorted(masks.items()) if mask.any()}
 
 
@@ -31,13 +31,6 @@ def _cells(node: Node, table: Table, memo: Memo) -> Iterator[tuple[Column, Rows]
             named = call("filter_eq", *source.args[:2], node.args[1])
             yield table.column(str(source.args[1])), select_rows(named, table, memo)
     elif columns:
-        if module.output in (Type.ROWS, Type.ROW):
-            selection = node
-        elif node.module.startswith(("all_", "most_")):
-            selection = passing_rows(node)
-        else:
-            selection = ranked_rows(node) if node.module.endswith(("max", "min")) else node.args[0]  # type: ignore[assignment]
-        rows = execute(selection, table, memo)
-        assert isinstance(rows, np.ndarray)
+        rows = select_rows(selection_of(node), table, memo)
         for column in columns[-1:] if module.output is Type.SERIES else columns:
             yield column, rows[column.at(rows) >= 0]

@@ -40,6 +40,15 @@ def module_of(path: Node) -> Module:
     return module
 
 
+def selection_of(path: Node) -> Node:
+    """The rows on which a module's result rests: `argmax` for `max`, `filter_eq` for `most_eq`, or else its own."""
+    module, rows = module_of(path), path.args[0]
+    if module.selection or module.output in (Type.ROWS, Type.ROW):
+        return Node(module.selection or module.name, path.args)
+    assert isinstance(rows, Node)
+    return rows
+
+
 def accepts(wanted: Type, given: Type) -> bool:
     return given is wanted or (given, wanted) == (Type.ROW, Type.ROWS)
 

@@ -10,8 +10,6 @@ from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node
 from murmur_jax.logic.values import Type
 
-_NEXT_MODULES = {kind: [m for m in MODULES.values() if accepts(m.inputs[0], kind)] for kind in Type}
-
 
 def take_step(state: State, module: Module, arguments: tuple[Node | str, ...]) -> State:
     """Executes one more step, reusing the state's result."""
@@ -37,8 +35,10 @@ def take_step(state: State, module: Module, arguments: tuple[Node | str, ...]) -
 def expand(state: State) -> Iterator[State]:
     """Every step worth scoring. Of a column's filters that keep the same rows, only the first is."""
     seen = set()
-    for module in _NEXT_MODULES[state.type]:
-        for arguments in module.candidates(state) if module.candidates else ():
+    for module in MODULES.values():
+        for arguments in (
+            module.candidates(state) if module.candidates and accepts(module.inputs[0], state.type) else ()
+        ):
             step = take_step(state, module, arguments)
             if isinstance(step.result, np.ndarray):
                 selection = (step.type, step.column, hash(step.result.tobytes()))

@@ -16,24 +16,16 @@ _MAX_LEVELS = 5_000
 _MAX_PARTS = 12
 _MAX_COMPARED = 500
 _OUTCOME = re.compile(r"(w|l|t|d|won|lost|win|loss|draw)\b[ ,]*\d", re.I)
-PLACE_HEADERS = re.compile(
-    r"location|hometown|home town|birthplace|place of birth|headquarters|city( of license)?|locale"
-)
-CREDIT_HEADERS = re.compile(
-    r"(written|directed|produced) by|writer|director|producer|author|co-driver|"
-    r"high (points|rebounds|assists)|leading scorer"
-)
 
 
-def find_parts(column: Column) -> dict[str, NDArray[np.intp]]:
-    """Maps the commonest parts to the levels that hold them."""
+def find_parts(column: Column, holds: str) -> dict[str, NDArray[np.intp]]:
+    """Maps the commonest parts to the levels that hold them. `holds` is the `parts` of its meaning."""
     if len(column.texts) > _MAX_LEVELS:
         return {}
-    header = column.header.key
     holders: dict[str, list[int]] = collections.defaultdict(list)
     spellings: dict[str, str] = {}
     for level, text in enumerate(column.texts):
-        for folded, part in {part.casefold(): part for part in _split(text, column.kind, header)}.items():
+        for folded, part in {part.casefold(): part for part in _split(text, column.kind, holds)}.items():
             holders[spellings.setdefault(folded, part)].append(level)
     recurring = [part for part, levels in holders.items() if len(levels) > 1]
     if column.period and len(column.numbers) and np.ptp(column.numbers) > 365 * cells.SECONDS_PER_DAY:
@@ -53,7 +45,7 @@ def _is_abbreviated_elsewhere(month: str, column: Column, holders: int) -> bool:
     return not month.isdigit() and sum(month[:3].lower() in text.lower() for text in column.texts) != holders
 
 
-def _split(text: str, kind: Kind, header: str) -> list[str]:
+def _split(text: str, kind: Kind, holds: str) -> list[str]:
     if kind in (Kind.DATE, Kind.MONTH, Kind.DAY):
         return [
             word for word in re.findall(r"\w+", text) if re.fullmatch(r"\d{4}", word) or word.title() in cells.MONTHS
@@ -61,13 +53,13 @@ def _split(text: str, kind: Kind, header: str) -> list[str]:
     if kind is not Kind.TEXT:
         return []
     if outcome := _OUTCOME.match(text):
-        return [outcome[1]] if re.search(r"result|score|outcome", header) else []
-    if PLACE_HEADERS.fullmatch(header):
+        return [outcome[1]] if holds == "outcome" else []
+    if holds == "places":
         return [part.strip() for part in text.split(",")]
-    if CREDIT_HEADERS.fullmatch(header):
+    if holds == "names":
         names = re.split(r",|&|/| and ", re.sub(r"\(.*?\)|: ?\d+", "", text))
         return [name.strip() for name in names if " " in name.strip()]
-    return [text.partition("(")[0].strip()] if header == "method" else []
+    return [text.partition("(")[0].strip()] if holds == "remark" else []
 
 
 def is_distinct(column: Column, level: int) -> bool:
@@ -78,8 +70,7 @@ def is_distinct(column: Column, level: int) -> bool:
     if column.kind is not Kind.TEXT or len(column.texts) > _MAX_COMPARED:
         return True
     text = column.texts[level].casefold()
-    has_score = column.header.head == "team" and re.search(r"[a-z]{3} \d{1,3}$", text)
-    if has_score or is_composite(text):
+    if is_composite(text):
         return False
     likeness = difflib.SequenceMatcher(b=text)
     for other in map(str.casefold, (*column.texts[:level], *column.texts[level + 1 :])):

@@ -2,46 +2,43 @@
 
 import dataclasses
 import functools
-import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from murmur_jax.data import periods
 from murmur_jax.data.column import Column
-from murmur_jax.data.table import Table
 from murmur_jax.logic.parts import find_parts, is_distinct
 from murmur_jax.logic.series import Result
 from murmur_jax.logic.syntax import ALL_ROWS, Node
 from murmur_jax.logic.values import Rows, Type
-from murmur_jax.meaning.roles import Role
-
-MAX_SEARCHED_COLUMNS = 24
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Role
+from murmur_jax.scoring.requests import VIEW_COLUMNS
 
 
 class Scope:
     """What all the states of one table share."""
 
-    def __init__(self, table: Table, favoured: Column | None = None) -> None:
-        self.table = table
-        self.roles = table.profile.roles
-        self.key = table.profile.key
-        sayable = [column for column in table.columns if self.roles[column] is not Role.UNUSED]
+    def __init__(self, profile: Profile, favoured: Column | None = None) -> None:
+        self.profile, self.table, self.roles, self.key = profile, profile.table, profile.roles, profile.key
+        sayable = [column for column in profile.columns if self.roles[column] is not Role.UNUSED]
+        needed = (self.key, favoured, profile.main, profile.time, profile.entity)
 
-        def precedence(column: Column) -> tuple[bool, bool, int]:
+        def precedence(column: Column) -> tuple[bool, bool, float]:
             is_code = self.roles[column] is Role.IDENTIFIER
             is_scattered = self.roles[column] is Role.CATEGORY and 2 * len(column.texts) > column.counts.sum()
-            year = re.search(r"(?:^| )((?:19|20)\d\d)$", column.header.key)  # The latest years come first.
-            return column not in (self.key, favoured), bool(is_code or is_scattered), 3000 - int(year[1]) if year else 0
+            period = profile[column].period  # The latest periods come first.
+            return column not in needed, bool(is_code or is_scattered), 3000 - periods.start_of(period) if period else 0
 
-        chosen = sorted(sayable, key=precedence)[:MAX_SEARCHED_COLUMNS]
+        chosen = sorted(sayable, key=precedence)[:VIEW_COLUMNS]
         self.columns = [column for column in sayable if column in chosen]
         varied = (c for c in self.columns if self.roles[c] is Role.CATEGORY and 2 * len(c.texts) > len(c.codes) + 1)
         self.namer = self.key or next(varied, None)  # The column by which a comparison names its rows.
-        self.parts = functools.cache(find_parts)
+        self.parts = functools.cache(lambda column: find_parts(column, profile[column].parts))
         self.is_distinct = functools.cache(is_distinct)
         self.level = functools.cache(Column.level)
-        self.memo: dict[Any, Any] = {}  # What later stages have worked out about its columns.
 
 
 @dataclasses.dataclass(eq=False)
@@ -56,8 +53,8 @@ class State:
     memo: dict[Any, Any] = dataclasses.field(default_factory=dict)  # Work that several modules' candidates share.
 
     @classmethod
-    def start(cls, table: Table, favoured: Column | None = None) -> "State":
-        return cls(Scope(table, favoured), ALL_ROWS, Type.ROWS, table.every_row)
+    def start(cls, profile: Profile, favoured: Column | None = None) -> "State":
+        return cls(Scope(profile, favoured), ALL_ROWS, Type.ROWS, profile.table.every_row)
 
     @property
     def module(self) -> str:

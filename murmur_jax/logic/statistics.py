@@ -38,6 +38,20 @@ def median(rows: Rows, column: Column) -> Value | None:
     return Value.of_number(column.kind, middle(column, low, high), column)
 
 
+def weighted_mean(rows: Rows, column: Column, weights: Column) -> Value | None:
+    """Over the rows that have both. Sums of levels' exact weights keep it the same in any order of the rows."""
+    require_amounts(column)
+    require_amounts(weights)
+    rows = rows[column.is_ordered(column.at(rows)) & weights.is_ordered(weights.at(rows))]
+    rough, weight_of = weights.totals(weights.at(rows), column.at(rows), len(column.numbers))
+    if not (whole := weights.total(weights.at(rows))):
+        return None
+    levels = np.flatnonzero(rough).tolist()
+    return Value.of_number(
+        column.kind, sum(cells.exact(column.numbers[at]) * weight_of(at) for at in levels) / whole, column
+    )
+
+
 def outliers(rows: Rows, column: Column) -> Rows:
     running = _running_counts(rows, column)
     if not running.any():

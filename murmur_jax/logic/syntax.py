@@ -65,18 +65,8 @@ def rebased(path: Node, rows: Node) -> Node:
     return Node(path.module, tuple(rebased(arg, rows) if isinstance(arg, Node) else arg for arg in path.args))
 
 
-def passing_rows(quantifier: Node) -> Node:
-    """`filter_eq` for `most_eq` or `all_eq`, on the same arguments."""
-    return Node(f"filter_{quantifier.module.partition('_')[2]}", quantifier.args)
-
-
-def ranked_rows(value: Node) -> Node:
-    """`argmax` for `max`, and `nth_argmin` for `nth_min`."""
-    return Node(f"{value.module[:-3]}arg{value.module[-3:]}", value.args)
-
-
 def ranked_value(rows: Node) -> Node:
-    """The inverse of `ranked_rows`."""
+    """`max` for `argmax`, and `nth_min` for `nth_argmin`."""
     return Node(rows.module.replace("arg", ""), rows.args)
 
 

@@ -16,6 +16,8 @@ from murmur_jax.errors import PathError
 
 
 class Type(enum.Enum):
+    """A module's function gets rows as `Rows`, a column's name as a `Column`, and a value as an `Operand`."""
+
     ROWS = "rows"
     ROW = "the rows of one rank"  # Stands wherever rows do.
     VALUE = "a value"

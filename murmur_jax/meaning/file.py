@@ -67,7 +67,7 @@ def to_dict(meaning: Meaning) -> dict[str, Any]:
         groups = {group: {at[1]: own for at, own in shown.items() if at[:1] == (group,)} for group in _GROUPS}
         return {"table": shown[()], **{group: members for group, members in groups.items() if members}}
 
-    return {"version": VERSION, **layout(lambda each: _plain(each.value)), _AUTHORS: layout(_credit)}
+    return {"version": VERSION, **layout(lambda each: _plain(each.value)), _AUTHORS: layout(credit)}
 
 
 def from_dict(document: Mapping[str, Any], table: Table, by: Author = Author.FILE) -> Meaning:
@@ -151,10 +151,10 @@ def _line(decision: Decision, section: Mapping[str, Decision]) -> str:
     # These forms stand in for a phrase that nobody found. Left in force, they would spoil the one an analyst gives.
     is_stand_in = "form" in section and section["form"].value in (Form.NAME, Form.QUOTED)
     is_off = is_stand_in and decision.field in ("phrase", "form") and decision.by not in USERS
-    return f"{'# ' * is_off}{decision.field} = {_toml(_plain(decision.value))}  # {_escaped(_credit(decision))}"
+    return f"{'# ' * is_off}{decision.field} = {_toml(_plain(decision.value))}  # {_escaped(credit(decision))}"
 
 
-def _credit(decision: Decision) -> str:
+def credit(decision: Decision) -> str:
     sureness = f", {decision.confidence:.0%}" if decision.confidence < 1 else ""
     return f"{decision.by}{sureness}" + (f"; perhaps {decision.doubt}" if decision.doubt else "")
 

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import enum
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -69,6 +70,7 @@ class Author(enum.StrEnum):
     MODEL = "model"
 
 
+_WEAKNESS = {author: at for at, author in enumerate(Author)}
 USERS = (Author.OPTION, Author.FILE, Author.DICTIONARY)  # What these say stands, unless the data rules it out.
 
 
@@ -150,6 +152,14 @@ class Meaning:
             for group in ("columns", "metrics")
         )
         return cls(**fields[()], columns=columns, metrics=metrics, decisions=decisions)
+
+    def revised(self, *sources: Iterable[Decision]) -> "Meaning":
+        """With each further decision in place of an earlier one, unless that one's author is the stronger."""
+        decisions = dict(self.decisions)
+        for decision in itertools.chain(*sources):
+            if _WEAKNESS[decision.by] <= _WEAKNESS[decisions.get(decision[:2], decision).by]:
+                decisions[decision[:2]] = decision
+        return Meaning.of(decisions.values())
 
     def __getitem__(self, column: str) -> ColumnMeaning:
         return self.columns.get(column, _UNKNOWN)

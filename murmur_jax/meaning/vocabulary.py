@@ -28,3 +28,19 @@ def look_up(table: Mapping[str, str], text: str) -> str | None:
     """The first entry whose pattern matches the whole text, with the pattern's groups filled in."""
     found = ((_compiled(pattern).fullmatch(text), entry) for pattern, entry in table.items())
     return next((match.expand(entry) for match, entry in found if match), None)
+
+
+@functools.cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset((FOLDER / f"{name}.txt").read_text(encoding="utf-8").split())
+
+
+@functools.cache
+def common_words() -> frozenset[str]:
+    """The words and abbreviations that people run together in headers."""
+    return _words("common") | {short for short in load("headers")["abbreviations"] if len(short) > 2}
+
+
+def is_word(word: str) -> bool:
+    stems = (word, *(word.removesuffix(ending) for ending in ("s", "es", "d", "ed", "ing")))
+    return any(stem in _words("english") or stem in _words("common") for stem in stems)

@@ -60,17 +60,7 @@ def read(source: Any, **options: Any) -> Table | Graph:
 
 
 def read_all(source: Any, *, limit: TripleLimit | None = None, **options: Any) -> list[Table | Graph]:
-    """Reads a source's tables and graphs. A workbook, a page or WebNLG's XML may hold many.
-
-    Args:
-      source: a file's path, "-" for standard input, a pandas DataFrame, (subject, predicate, object) triples,
-        an rdflib graph, a Table or a Graph.
-      limit: the most triples that a graph may come to.
-      **options: the fields of `ReadOptions`, such as `title`.
-
-    Raises:
-      ReadError: the source is missing, malformed or ambiguous.
-    """
+    """Reads a source's tables and graphs, under the fields of `ReadOptions`. `limit` bounds a graph's triples."""
     chosen, limit = ReadOptions(**options), limit or TripleLimit()
     reading_limit = limit if chosen.about is None else TripleLimit()
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None

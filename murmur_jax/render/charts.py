@@ -10,12 +10,12 @@ from murmur_jax.data import cells, units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.graph import GraphTerm, Triple
-from murmur_jax.data.table import Table
 from murmur_jax.english import printable
 from murmur_jax.logic.executor import Memo, execute, select_rows
 from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import Node, call
-from murmur_jax.meaning.roles import Role
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import TIMELINES
 
 _WIDTH, _HEIGHT, _LEFT, _MARGIN = 480, 200, 64, 24
 _MAX_BARS, _MAX_POINTS = 12, 400
@@ -40,11 +40,13 @@ def _number(number: float, column: Column | None) -> str:
     return f"{number:,.0f}" if abs(number / size) >= 1000 else f"{number / size:.4g}{letter}"
 
 
-def chart(path: Node, table: Table, memo: Memo) -> str:
+def chart(path: Node, profile: Profile, memo: Memo) -> str:
     """The chart that shows a statement's point, or nothing."""
-    nodes, key = list(path.walk()), table.profile.key
+    nodes, table, key = list(path.walk()), profile.table, profile.key
     if pair := next((node for node in nodes if node.module == "correlation"), None):
-        return _scatter(select_rows(pair.args[0], table, memo), *(table.column(str(name)) for name in pair.args[1:]))
+        return _scatter(
+            profile, select_rows(pair.args[0], table, memo), *(table.column(str(name)) for name in pair.args[1:])
+        )
     if not any(node.module in ("at", "top_sum", "above", "below", "hop") for node in nodes):
         return ""  # It singles nothing out.
     node = next((node for node in nodes if node.module.startswith(("group_", "between", "change_by"))), None)
@@ -56,9 +58,9 @@ def chart(path: Node, table: Table, memo: Memo) -> str:
         return ""
     literals = (arg for each in nodes if each.module in ("at", "eq") and isinstance(arg := each.args[1], str))
     marked = {series.by.level(literal) for literal in literals}
-    what = series.measure.header.label if series.measure else "rows"
-    label = f"{'change in ' * (node.module == 'change_by')}{what} by {series.by.header.label}"
-    if len(series.by.numbers) and table.profile.roles.get(series.by, Role.TIME) is Role.TIME:
+    what = profile.label(series.measure) if series.measure else "rows"
+    label = f"{'change in ' * (node.module == 'change_by')}{what} by {profile.label(series.by)}"
+    if len(series.by.numbers) and profile[series.by].role in TIMELINES:
         return _line(series[series.levels < len(series.by.numbers)], marked, label)
     return _bars(series, marked, label, lowest_first=any(each.module == "argmin" for each in nodes))
 
@@ -116,9 +118,9 @@ def _line(series: Series, marked: set[int | None], label: str) -> str:
     return _svg(label, _WIDTH, _HEIGHT, parts)
 
 
-def _scatter(rows: np.ndarray, upright: Column, across: Column) -> str:
+def _scatter(profile: Profile, rows: np.ndarray, upright: Column, across: Column) -> str:
     rows = rows[upright.is_ordered(upright.at(rows)) & across.is_ordered(across.at(rows))]
-    label = f"{upright.header.label} against {across.header.label}" + " (a sample)" * (len(rows) > 2 * _MAX_POINTS)
+    label = f"{profile.label(upright)} against {profile.label(across)}" + " (a sample)" * (len(rows) > 2 * _MAX_POINTS)
     rows = rows[:: max(1, len(rows) // _MAX_POINTS)]
     xs, ys = across.numbers[across.codes[rows]], upright.numbers[upright.codes[rows]]
     places, parts = _plot(xs, ys, [_number(xs.min(), across), _number(xs.max(), across)], upright, label)

@@ -4,6 +4,9 @@ import html
 import json
 from typing import Any
 
+from murmur_jax.data.options import MEANING_OPTIONS
+from murmur_jax.data.table import Table
+from murmur_jax.meaning import file
 from murmur_jax.render.markdown import to_markdown
 from murmur_jax.render.page import to_html
 from murmur_jax.render.report import Report
@@ -15,7 +18,15 @@ class Description(Report):
     def to_dict(self) -> dict[str, Any]:
         head = {"version": FORMAT_VERSION, "source": self.source, "kind": self.kind, "title": self.title}
         head |= {"sheet": self.part} if self.part else {}
-        return {**head, "text": self.text, "statements": [statement.to_dict() for statement in self.statements]}
+        body = {"text": self.text, "statements": [statement.to_dict() for statement in self.statements]}
+        if not (self.meaning and isinstance(self.subject, Table)):
+            return head | body
+        reading = {name: value for name, value in self.subject.options.given().items() if name not in MEANING_OPTIONS}
+        return (
+            head
+            | body
+            | {"options": json.loads(json.dumps(reading, default=list)), "meaning": file.to_dict(self.meaning)}
+        )
 
     def to_json(self) -> str:
         """One line."""

@@ -16,6 +16,8 @@ from murmur_jax.english import printable
 from murmur_jax.logic.evidence import evidence
 from murmur_jax.logic.executor import Memo
 from murmur_jax.logic.syntax import parse
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Meaning
 from murmur_jax.render import charts
 from murmur_jax.render.report import Report
 from murmur_jax.render.steps import steps_of
@@ -75,6 +77,7 @@ def _steps(lines: Iterable[str]) -> str:
 def _table_parts(description: Report, table: Table, prefix: str) -> tuple[list[list[str]], list[str], str]:
     """For each statement the ids to highlight and its panel; and the table."""
     memo: Memo = {}
+    profile = Profile(table, description.meaning or Meaning())
     paths = [parse(statement.path) for statement in description.statements]
     used = [evidence(path, table, memo) for path in paths]
     cited = (
@@ -92,7 +95,7 @@ def _table_parts(description: Report, table: Table, prefix: str) -> tuple[list[l
         for cells in used
     ]
     details = [
-        charts.chart(path, table, memo)
+        charts.chart(path, profile, memo)
         + _steps(f"<code>{_safe(step.call)}</code> <b>{_safe(step.result)}</b>" for step in steps_of(path, table, memo))
         + (f'<p class="where">{_safe("; ".join(statement.sources[:6]))}{" …" * bool(statement.sources[6:])}</p>')
         for path, statement in zip(paths, description.statements, strict=True)

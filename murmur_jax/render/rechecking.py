@@ -1,5 +1,6 @@
 """Runs a saved report on today's data, and says which of its statements no longer hold."""
 
+import contextlib
 import dataclasses
 import json
 import os
@@ -14,6 +15,8 @@ from murmur_jax.logic.executor import Memo, execute
 from murmur_jax.logic.syntax import Node, conjuncts, parse
 from murmur_jax.render.description import FORMAT_VERSION
 from murmur_jax.render.steps import shown
+
+_OF_CONTENT = ("decimal", "dates", "sheet", "header_line", "header_rows", "keep_rows", "missing", "not_missing", "text")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,10 +56,27 @@ def read_reports(file: str | os.PathLike[str]) -> list[dict[str, Any]]:
     return reports
 
 
+def recorded_options(reports: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The options of reading that all the reports were made with. Its format and encoding are today's file's own."""
+    first, *others = (options if isinstance(options := report.get("options"), dict) else {} for report in reports)
+    return {
+        name: first[name] for name in _OF_CONTENT if name in first and all(o.get(name) == first[name] for o in others)
+    }
+
+
+def _with_recorded_gaps(table: Table, report: dict[str, Any]) -> Table:
+    with contextlib.suppress(LookupError, TypeError, AttributeError):  # An older report records no meaning.
+        for name, own in report["meaning"]["columns"].items():
+            with contextlib.suppress(PathError):  # A path that needs the column says that it is gone.
+                table = table.with_gaps(name, [*map(str, own.get("missing", ()))])
+    return table
+
+
 def recheck(sources: Sequence[Table | Graph], reports: Sequence[dict[str, Any]]) -> Iterator[Recheck]:
     for source, report in _paired(sources, reports):
         if report.get("kind", "table") != ("table" if isinstance(source, Table) else "graph"):
             raise ReadError(f"the report is about a {report.get('kind')}, and the file is not one")
+        source = _with_recorded_gaps(source, report) if isinstance(source, Table) else source
         memo: Memo = {}
         triples = {triple.ids for triple in source.triples} if isinstance(source, Graph) else set()
         for statement in report["statements"]:

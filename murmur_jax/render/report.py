@@ -6,6 +6,7 @@ from typing import Any
 
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
+from murmur_jax.meaning.value import Meaning
 
 MAX_CELLS = 500
 
@@ -60,6 +61,9 @@ class Report:
     notes: tuple[str, ...] = ()  # What reading left out or left as text, and why.
     kind: str = "table"
     subject: Table | Graph | None = dataclasses.field(default=None, compare=False, repr=False)  # What was described.
+    meaning: Meaning | None = dataclasses.field(
+        default=None, compare=False, repr=False
+    )  # What a table was taken to mean.
 
     @property
     def part(self) -> str | None:

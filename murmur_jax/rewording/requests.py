@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+WORDINGS = ("exact", "tuned", "prompted")
+
 
 class Write(NamedTuple):
     """Surface Realization of a triple or a path, or Text Fusion of two texts."""

@@ -14,10 +14,12 @@ from murmur_jax.models import adapters, hub
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, with_weights
 from murmur_jax.scoring.cross_encoder import CrossEncoder, PairPacker, cross_saliency
-from murmur_jax.scoring.packing import Packer
+from murmur_jax.scoring.meaning_heads import HeadsConfig, MeaningHeads, MeaningModel
+from murmur_jax.scoring.packing import Packer, Tokenizer
 from murmur_jax.scoring.table_once import TableOnceScorer, saliency
 
 SHIPPED_ADAPTER = Path(__file__).parent.parent / "weights" / "saliency"
+SHIPPED_HEADS = SHIPPED_ADAPTER.with_name("meaning")
 
 
 class ScorerParts(NamedTuple):
@@ -75,3 +77,30 @@ def load_saliency(
         architecture.packer(hub.read_tokenizer(folder)),
         spec,
     )
+
+
+def load_heads(adapter: str | os.PathLike[str] | None = None) -> tuple[MeaningHeads, str | None]:
+    """The meaning heads, and the saliency adapter whose encoding they read, unless that is the shipped one."""
+    weights, settings = adapters.load_adapter(Path(adapter or SHIPPED_HEADS), role="meaning")
+    config, nouns = HeadsConfig(**settings["model"]), tuple(settings["nouns"])
+    abstract = jax.eval_shape(lambda: MeaningHeads(config, settings["encoding_dim"], nouns, nnx.Rngs(0)))
+    return with_weights(abstract, weights), settings["saliency"]
+
+
+class MeaningScorer(NamedTuple):
+    """`read_columns(params, batch)` reads the rows that `pack_columns` makes with the tokenizer."""
+
+    params: MeaningModel
+    tokenizer: Tokenizer
+
+
+def load_meaning(adapter: str | os.PathLike[str] | None = None, *, base: str | None = None) -> MeaningScorer:
+    """Loads the model of what columns mean.
+
+    Args:
+      adapter: a folder that training wrote; the shipped heads when not given.
+      base: a folder that holds the base model, in place of the hub's copy.
+    """
+    heads, saliency_adapter = load_heads(adapter)
+    scorer = load_saliency(saliency_adapter, base=base)
+    return MeaningScorer(MeaningModel(scorer.params, jax.device_put(heads)), scorer.packer.tokenizer)

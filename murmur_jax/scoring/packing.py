@@ -50,11 +50,15 @@ class Tokenizer:
             tokens += column[:share]
         return tokens[:limit], anchors
 
+    def padded_table(self, view: TableView) -> tuple[np.ndarray, list[int]]:
+        tokens, anchors = self.table(view, TABLE_BUCKETS[-1])
+        return pad_rows([tokens], 1, bucket(len(tokens), TABLE_BUCKETS))[0], anchors
 
-@functools.lru_cache(maxsize=4096)
-def _trait_id(trait: str) -> int:
+
+@functools.lru_cache(maxsize=16_384)
+def trait_id(trait: str, buckets: int = TRAIT_BUCKETS) -> int:
     """Hashing spares a vocabulary, so a new module needs training but no new format."""
-    return 1 + zlib.crc32(trait.encode()) % (TRAIT_BUCKETS - 1)
+    return 1 + zlib.crc32(trait.encode()) % (buckets - 1)
 
 
 class Packer:
@@ -68,8 +72,7 @@ class Packer:
 
     def pack(self, request: Request) -> list[Packed]:
         """Rows whose real options, taken in order, are those of the request's branches."""
-        tokens, anchors = self.tokenizer.table(request.view, TABLE_BUCKETS[-1])
-        table = pad_rows([tokens], 1, bucket(len(tokens), TABLE_BUCKETS))[0]
+        table, anchors = self.tokenizer.padded_table(request.view)
         rows = []
         for branches in _fill_rows(request.branches):
             options = sum(len(branch.options) for branch in branches)
@@ -97,7 +100,7 @@ class Packer:
                 follows[start : start + len(group.options), [slots[prefix] for prefix in _prefixes(group.stem)]] = True
                 start += len(group.options)
             texts = [self.tokenizer.words(text) for step in steps for text in (step.header, step.argument, step.result)]
-            traits = [[_trait_id(trait) for trait in (step.module, *step.traits)] for step in steps]
+            traits = [[trait_id(trait) for trait in (step.module, *step.traits)] for step in steps]
             anchor = pad_rows([[anchors[step.column] if step.column >= 0 else 0 for step in steps]], 1, count)[0]
             words = pad_rows(texts, count * TEXT_FIELDS, _WORDS_PER_FIELD).reshape(count, TEXT_FIELDS, -1)
             return Steps(words, pad_rows(traits, count, _TRAITS_PER_STEP), anchor, follows)  # type: ignore[arg-type]

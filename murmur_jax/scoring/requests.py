@@ -1,6 +1,16 @@
-"""What a saliency scorer is asked, as plain text. Requests are hashable, so duplicates can be dropped."""
+"""What the scorers of a table are asked, as plain text. Requests are hashable, so duplicates can be dropped."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+import numpy as np
+
+VIEW_COLUMNS = 24  # The most in one view.
+# What the meaning heads choose among. Adapters hold a weight for each, by position.
+USES = (*"name id cat flag time seq rank".split(), *"flow stock running ratio mixed".split(), "unused")
+FORMS = ("count", "mass", "noun", "unclear")
+ENDS = ("", "high", "low")
+MARKS = ("main", "name", "time", "entity", "weight", "treatment", "metric", "members", "noun")
 
 
 class TableView(NamedTuple):
@@ -27,3 +37,21 @@ class Branch(NamedTuple):
 class Request(NamedTuple):
     view: TableView
     branches: tuple[Branch, ...]
+
+
+class ColumnsRequest(NamedTuple):
+    """Asks what the columns of a view mean."""
+
+    view: TableView
+    headers: tuple[str, ...]  # The words that open each of the view's columns.
+    traits: tuple[tuple[str, ...], ...]  # Categorical facts about the table, and then about each column.
+
+
+class ColumnBeliefs(NamedTuple):
+    """The answer, as probabilities."""
+
+    uses: np.ndarray  # [columns, USES]
+    forms: np.ndarray  # [columns, FORMS]
+    ends: np.ndarray  # [columns, ENDS] which end is better
+    marks: np.ndarray  # [columns, MARKS] each apart; "noun" is that its header holds a noun for the rows
+    nouns: Mapping[str, float]  # That a reader would accept each for the rows. "" stands for "entry".

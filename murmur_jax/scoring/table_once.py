@@ -98,12 +98,12 @@ def _embed_steps(
     params: TableOnceScorer, steps: Steps, table: Float[Array, "*batch length dim"]
 ) -> Float[Array, "*batch steps dim"]:
     head = params.head
-    fields = head.word_norm(_sum_embeddings(params.bert.words, steps.words))
+    fields = head.word_norm(sum_embeddings(params.bert.words, steps.words))
     column = jnp.take_along_axis(table, steps.anchor[..., None], axis=-2)
     content = jnp.concatenate([fields.reshape(*column.shape[:-1], -1), column], axis=-1)
     # Traits start small beside the normalised content, and would be slow to matter without the factor.
-    return head.norm(head.mix(content) + 8 * _sum_embeddings(head.traits, steps.traits))
+    return head.norm(head.mix(content) + 8 * sum_embeddings(head.traits, steps.traits))
 
 
-def _sum_embeddings(embed: nnx.Embed, ids: Int[Array, "*batch ids"]) -> Float[Array, "*batch dim"]:
+def sum_embeddings(embed: nnx.Embed, ids: Int[Array, "*batch ids"]) -> Float[Array, "*batch dim"]:
     return jnp.where(ids[..., None] != 0, embed(ids), 0).sum(axis=-2)

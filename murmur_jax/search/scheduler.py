@@ -3,12 +3,38 @@
 import collections
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from murmur_jax.search.best_first import ResultT, Search
 
 Submit: TypeAlias = Callable[[Sequence[Any]], Callable[[], Sequence[Any]]]  # Starts work; the callable waits for it.
 _GROUPS = 2  # While the devices score one group's requests, the host advances the other.
+
+
+class Service(Protocol):
+    group_size: int  # Searches that are best run together.
+
+    def submit(self, requests: Sequence[Any]) -> Callable[[], Sequence[Any]]: ...
+
+
+def routed(service_for: Callable[[Any], Service]) -> Submit:
+    """Sends each request to the service that answers its kind."""
+
+    def submit(requests: Sequence[Any]) -> Callable[[], list[Any]]:
+        services = [*map(service_for, requests)]
+        own = {
+            service: [r for r, s in zip(requests, services, strict=True) if s is service]
+            for service in dict.fromkeys(services)
+        }
+        waits = {service: service.submit(its) for service, its in own.items()}
+
+        def collect() -> list[Any]:
+            answers = {service: iter(wait()) for service, wait in waits.items()}
+            return [next(answers[service]) for service in services]
+
+        return collect
+
+    return submit
 
 
 def run_searches(searches: Iterable[Search[ResultT]], submit: Submit, group_size: int) -> Iterator[ResultT]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from murmur_jax.data.cells import Kind
-from murmur_jax.logic.claims import Genre, genre_of
+from murmur_jax.logic.claims import genre_of
+from murmur_jax.logic.modules import MODULES, Genre
 from murmur_jax.logic.state import State
 from murmur_jax.logic.values import Type
-from murmur_jax.meaning.profile import FIXTURES
-from murmur_jax.meaning.roles import MEASURES, PERIODS, Role, is_better_low
+from murmur_jax.meaning.value import Role
 from murmur_jax.tables.findings.study import LONG_TABLE
 from murmur_jax.tables.phrasing.phrases import term_for
 from murmur_jax.tables.phrasing.terms import Term
@@ -21,12 +21,8 @@ _BOUND = re.compile("_(greater|less)")
 
 def unfamiliar_terms(state: State) -> list[Term]:
     """Of the columns that the path speaks of, those whose sense is not known."""
-    scope = state.scope
-    columns = {step.column for step in state.steps() if step.column and step.column is not scope.key}
-    for column in columns - scope.memo.keys():
-        term = term_for(column, scope.table.profile)
-        scope.memo[column] = None if term.is_familiar else term
-    return [scope.memo[column] for column in columns if scope.memo[column]]
+    columns = {step.column for step in state.steps() if step.column and step.column is not state.scope.key}
+    return [term for column in columns if not (term := term_for(column, state.scope.profile)).is_familiar]
 
 
 def dullness(state: State) -> int:
@@ -47,7 +43,7 @@ def _flaws(state: State) -> Iterator[object]:
         yield from _count_flaws(state.before)
     if genre is Genre.COMPARATIVE:  # Why these two rows?
         yield from (not scope.key, len(scope.table) > LONG_TABLE or not scope.key)
-        yield column and column.header.key in PERIODS
+        yield column and scope.profile[column].calendar
         yield state.module == "eq" or not _is_among_leaders(state)
     # In a long table, any subset has a leader and any column a runner-up.
     yield len(scope.table) > LONG_TABLE and (genre is Genre.ORDINAL or len(state.filters) > (genre is Genre.COUNT))
@@ -57,20 +53,22 @@ def _flaws(state: State) -> Iterator[object]:
         and 10 * len(state.rows) < len(scope.table)
     )
     # A column whose sense is not known reads stiffly, and its "figures" may be codes.
-    profile = scope.table.profile
+    profile = scope.profile
     for term in unfamiliar_terms(state):
         yield True
-        yield term.column.kind is Kind.TEXT and not re.fullmatch(r"\w+( \w+)?", term.label)
+        yield term.column.kind is Kind.TEXT and not term.is_noun
     if state.module.startswith("all_") and scope.table.title:
         yield from [state.argument.casefold() in scope.table.title.casefold()] * 2  # The title has said it.
     # That a figure is exactly 13 is chance, unless it is so for most rows.
     exact = (step for step in state.filters if step.module == "filter_eq" and step.argument != "0" and step.column)
-    yield from [any(step.column and scope.roles[step.column] in MEASURES for step in exact)] * 2
+    yield from [any(step.column and scope.roles[step.column] is Role.MEASURE for step in exact)] * 2
     yield (
         genre is Genre.AGGREGATION and not state.filters and len(profile.descriptors) > 1
     )  # Over every year of a panel.
     if len(scope.table) > LONG_TABLE and genre in (Genre.MAJORITY, Genre.COUNT) and column:
-        yield column.kind is Kind.NUMBER  # A bound or a code, where a median or a name would tell more.
+        yield (
+            column.kind is Kind.NUMBER and not profile[column].yes
+        )  # A bound or a code, where a median or a name would tell more.
         yield bool(re.fullmatch(r"[A-Z]{1,3}", column.literal(int(column.counts.argmax()))))  # "EU" may be any code.
     # These tell how the table is laid out, not what it found.
     if genre in (Genre.COUNT, Genre.UNIQUE) and state.filters:
@@ -89,11 +87,11 @@ def _is_among_leaders(comparison: State) -> bool:
 
 def _naming_flaws(state: State) -> Iterator[object]:
     """A reader wants to know which row it was. A game is known as well by its opponent or its venue."""
-    profile, is_named = state.scope.table.profile, state.module in ("hop", "and")
+    profile, is_named = state.scope.profile, state.module in ("hop", "and")
     yield not is_named
     yield from [is_named and state.column and state.column.kind is Kind.NUMBER and len(state.column.texts) < 3] * 3
     if profile.key:
-        yield not is_named or (state.column is not profile.key and profile.noun not in FIXTURES)
+        yield not is_named or (state.column is not profile.key and not profile.is_event)
     elif profile.descriptors:
         yield state.column not in profile.descriptors
 
@@ -101,9 +99,9 @@ def _naming_flaws(state: State) -> Iterator[object]:
 def _ranking_flaws(ranking: State) -> Iterator[object]:
     assert ranking.column
     role = ranking.scope.roles[ranking.column]
-    yield role in (Role.SEQUENCE, Role.RANK) or ranking.column.header.key in PERIODS
-    is_worst = role in (Role.RANK, Role.SEQUENCE) or is_better_low(ranking.column)
-    yield ranking.module.endswith("max") and is_worst
+    yield role in (Role.SEQUENCE, Role.RANK) or ranking.column is ranking.scope.profile.time
+    is_worst = role in (Role.RANK, Role.SEQUENCE) or ranking.scope.profile.is_better_low(ranking.column)
+    yield MODULES[ranking.module].descending and is_worst
 
 
 def _count_flaws(part: State) -> Iterator[object]:

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from murmur_jax.data.column import Column
-from murmur_jax.data.table import Table
 from murmur_jax.logic import grammar
 from murmur_jax.logic.claims import genre_of
 from murmur_jax.logic.state import State
 from murmur_jax.logic.values import Type
+from murmur_jax.meaning.profile import Profile
 from murmur_jax.scoring.requests import Branch, Request
 from murmur_jax.search.best_first import Scored, Search
 from murmur_jax.tables.view import Viewer
@@ -23,8 +23,8 @@ class TableProblem:
     That puts paths of any depth on one scale, on which a further condition has to earn its place.
     """
 
-    def __init__(self, table: Table, view: str = "summary", favoured: Column | None = None) -> None:
-        self.start = State.start(table, favoured)
+    def __init__(self, profile: Profile, view: str = "summary", favoured: Column | None = None) -> None:
+        self.start = State.start(profile, favoured)
         # How likely a person is to open with each column, by name.
         self.interest = dict.fromkeys((column.name for column in self.start.scope.columns), 0.0)
         self._favoured = favoured

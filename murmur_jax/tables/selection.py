@@ -1,17 +1,17 @@
 """Chooses what to say from the search's paths and the findings: salient, striking, varied, and nothing twice."""
 
 import collections
-import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.logic.claims import Genre, close, genre_of
+from murmur_jax.logic.claims import close, genre_of
+from murmur_jax.logic.modules import Genre
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import Node, conjuncts
 from murmur_jax.logic.values import Type
-from murmur_jax.meaning.roles import MEASURES, Role, is_better_low
+from murmur_jax.meaning.value import Role
 from murmur_jax.search.best_first import Scored
 from murmur_jax.tables.dullness import dullness, unfamiliar_terms
 from murmur_jax.tables.findings.drafting import Finding
@@ -32,7 +32,7 @@ _GENRE_WEIGHTS = {
 }
 _MAIN_MEASURE = 1.5
 _HEADLINE = 2.0  # A description opens best with who led, or with what changed.
-_LEADS = (Genre.SUPERLATIVE, "trend", "standing")
+_LEADS = (Genre.SUPERLATIVE, "trend", "standing", "outcome")
 _DULL = 0.3
 _ENOUGH = 2  # statements
 _LONG_TABLE_SHARE = 0.6  # In a long table one row matters less than the pattern.
@@ -112,10 +112,12 @@ def _from_search(scored: Scored[State], study: Study) -> _Candidate:
     columns = [step.column for step in state.steps() if step.column]
     worth *= _MAIN_MEASURE if next(iter(study.measures), None) in columns else 1
     if len(study.table) > LONG_TABLE:  # The findings have weighed the measures.
-        measures = (column for column in columns if study.profile.roles[column] in MEASURES)
+        measures = (column for column in columns if study.profile.roles[column] is Role.MEASURE)
         worth *= min((study.measures.get(column, _DULL) for column in measures), default=1)
     # The scorer learnt from sport, where the most is the news. Of errors and delays it is the least.
-    if any(step.module == "argmin" and step.column and is_better_low(step.column) for step in state.steps()):
+    if any(
+        step.module == "argmin" and step.column and study.profile.is_better_low(step.column) for step in state.steps()
+    ):
         worth /= _DULL
     worth *= _emphasis(study, columns, [step.argument for step in state.steps()])
     return _Candidate(worth, genre, themes, scored)
@@ -141,8 +143,8 @@ def _is_padding(state: State, said: int) -> bool:
     if genre is Genre.LOOKUP:
         return len(state.scope.table) > 2
     column = state.column
-    is_flag = column and column.kind is Kind.NUMBER and state.scope.roles[column] is Role.CATEGORY
-    if said and column and is_flag and not re.fullmatch(r"[a-z ]{4,}", column.header.key):  # Such as "V3".
+    is_code = column and column.kind is Kind.NUMBER and state.scope.roles[column] is Role.CATEGORY
+    if said and column and is_code and not state.scope.profile[column].yes:  # Nobody knows what its values stand for.
         return True
     # A leader can be named on any column. Other talk of an unknown one is kept for when there is nothing better.
     is_leader = genre is Genre.SUPERLATIVE and state.column is state.scope.key and not state.filters

@@ -37,6 +37,7 @@ TASKS = {
         Task("numericnlg", (*_PARAGRAPH_METRICS, "whole_description", "floors"), style="paragraph"),
         Task("scigen", _PARAGRAPH_METRICS, style="paragraph"),
         Task("rel2text", ("bleu", "faithfulness")),
+        Task("meaning", ("accuracy",)),
         Task("saliency", ("accuracy",), splits=SPLITS[:2]),
         Task("realization", ("bleu",), splits=SPLITS[:2]),
         Task("fusion", ("bleu",), splits=SPLITS[:2]),

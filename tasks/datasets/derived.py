@@ -9,6 +9,7 @@ from murmur_jax.scoring.cross_encoder import path_text
 from tasks.datasets import saliency_data, wording_data
 from tasks.datasets.examples import Example, Load, by_table
 from tasks.datasets.linear import linear_table, without_braces
+from tasks.datasets.meaning_data import meaning
 
 
 def saliency(load: Load, split: str) -> Iterator[Example]:
@@ -56,4 +57,4 @@ def table_to_sentence(load: Load, split: str) -> Iterator[Example]:
     return (Example(each.id, each.references, text=text) for each, text in _by_column(load, split))
 
 
-READERS = {read.__name__: read for read in (saliency, realization, fusion, table_to_path, table_to_sentence)}
+READERS = {read.__name__: read for read in (meaning, saliency, realization, fusion, table_to_path, table_to_sentence)}

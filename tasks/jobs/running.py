@@ -12,11 +12,13 @@ from murmur_jax.training.step import Job
 from murmur_jax.training.workdir import claim_workdir
 from tasks.jobs.gate_training import GateConfig, gate_job
 from tasks.jobs.graph2seq_training import Graph2SeqConfig, graph2seq_job
+from tasks.jobs.meaning_training import MeaningConfig, meaning_job
 from tasks.jobs.saliency_training import SaliencyConfig, saliency_job
 from tasks.jobs.text_training import TextConfig, WordingConfig, text_job, wording_job
 
 JOBS: dict[str, tuple[type[TrainConfig], Callable[[Any], Job]]] = {
     "saliency": (SaliencyConfig, saliency_job),
+    "meaning": (MeaningConfig, meaning_job),
     "wording": (WordingConfig, wording_job),
     "gate": (GateConfig, gate_job),
     "text": (TextConfig, text_job),

@@ -8,8 +8,9 @@ from conftest import EXAMPLES, random_rows, random_table, run_python, table_of
 
 import murmur_jax
 from murmur_jax.logic import grammar
-from murmur_jax.logic.claims import Genre, close, genre_of
+from murmur_jax.logic.claims import close, genre_of
 from murmur_jax.logic.executor import execute
+from murmur_jax.logic.modules import Genre
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import conjuncts, parse
 from murmur_jax.render.report import Statement

@@ -1,23 +1,20 @@
 """Findings that compare two periods group by group: the total's change, what drove it, and how widely it was shared."""
 
 import collections
-import dataclasses
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from murmur_jax.data import cells
 from murmur_jax.data.column import Column
+from murmur_jax.data.periods import start_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.roles import MEASURES
-from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, the, things, with_change
+from murmur_jax.meaning.value import Role
+from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, with_change
 from murmur_jax.tables.findings.study import Study
 from murmur_jax.tables.findings.timeline import timeline
-from murmur_jax.tables.phrasing.phrases import term_for
 from murmur_jax.tables.phrasing.terms import Term
 
-_DATED = re.compile(r"(?:(.+?) (?:in )?)?((?:19|20)\d\d(?:[–-]\d{2,4})?)")
 _MIN_MOVERS = 3
 
 
@@ -65,17 +62,15 @@ def _in_columns(study: Study) -> Iterator[tuple[Periods, float]]:
     """Measures that have a column for each period, as "Output 2022" and "Output 2023" do."""
     by_stem = collections.defaultdict(list)
     for column in study.table.columns:
-        is_usable = study.profile.roles[column] in MEASURES and 2 * column.counts.sum() > len(study.table)
-        if is_usable and (dated := _DATED.fullmatch(column.header.label)):
-            by_stem[dated[1] or "figure", column.unit, column.header[1:]].append(Side(ALL_ROWS, column, dated[2]))
-    for (stem, *_), sides in list(by_stem.items())[:6]:
-        before, after = min(sides, key=lambda side: side.name), max(sides, key=lambda side: side.name)
+        is_usable = study.profile.roles[column] is Role.MEASURE and 2 * column.counts.sum() > len(study.table)
+        if is_usable and (own := study.profile[column]).period:
+            by_stem[own.phrase, own.unit, own.scale].append(Side(ALL_ROWS, column, own.period))
+    for sides in list(by_stem.values())[:6]:
+        before, after = (end(sides, key=lambda side: start_of(side.name)) for end in (min, max))
         if before.name != after.name:
-            undated = dataclasses.replace(after.column, label=stem)
-            roles = {**study.profile.roles, undated: study.profile.roles[after.column]}
-            term = term_for(undated, dataclasses.replace(study.profile, roles=roles))
             weight = max(study.measures.get(side.column, 0.5 if not study.focus else 0.05) for side in sides)
-            yield Periods(before, after, term, study.adds_up(before.column) and study.adds_up(after.column)), weight
+            adds_up = len(study.table) == 1 or (study.adds_up(before.column) and study.adds_up(after.column))
+            yield Periods(before, after, study.term(after.column).undated(), adds_up), weight
 
 
 def _in_rows(draft: Draft, column: Column) -> Periods:
@@ -106,7 +101,8 @@ def total_change(draft: Draft, periods: Periods, weight: float) -> Finding:
     (before, after, term, _), moved = periods, _require_comparable_totals(draft, periods)
     first, last = draft.figures(after.column, before.total, after.total)
     verb = "rose" if moved > 0 else "fell"
-    text = f"{term.aggregate('sum')} {verb} from {first} in {before.name} to {last} in {after.name}" + with_change(
+    subject = term.subject if len(draft.study.table) == 1 else term.aggregate("sum")
+    text = f"{subject} {verb} from {first} in {before.name} to {last} in {after.name}" + with_change(
         moved > 0, draft.change(before.total, after.total, after.column)
     )
     gist = [("aggregate", before.column), ("aggregate", after.column)]
@@ -123,7 +119,7 @@ def driver(draft: Draft, periods: Periods, weight: float, by: Column) -> Finding
     part, way = draft.number(own) / draft.number(whole), "rise" if moved > 0 else "fall"
     amounts = draft.gap(own, column), draft.gap(whole, column)
     size = "accounting for {} of the {}" if part <= 1 else f"with a {way} of {{}} against {{}} overall"
-    text = f"{name} contributed most to the {way} in {things(periods.term)} {periods.span}, {size.format(*amounts)}"
+    text = f"{name} contributed most to the {way} in {periods.term.things} {periods.span}, {size.format(*amounts)}"
     # That the largest group moved most is no news, unless it moved more than its size would have it.
     own_share = draft.number(call("at", periods.before.by(by), key)) / (draft.number(periods.before.total) or 1)
     strength = weight * min(1, 5 * abs(moved)) * (0.3 + min(0.8, 4 * max(0, part - own_share)))
@@ -143,7 +139,7 @@ def breadth(draft: Draft, periods: Periods, weight: float) -> Finding:
     movers, everyone = draft.count(call("size", call(side, changes, zero))), draft.count(call("size", changes))
     among = f"all {everyone}" if movers == everyone else f"{movers} of the {everyone}"
     with_both = " with figures for both" * (size < len(by.texts))
-    text = f"{periods.span}, {the(periods.term)} {verb} for {among} {study.nouns}{with_both}"
+    text = f"{periods.span}, {periods.term.subject} {verb} for {among} {study.nouns}{with_both}"
     if study.run(call(end, changes)):
         key, name = draft.key(call(end, changes), by)
         first, last = draft.figures(column, *(call("at", each.by(by), key) for each in periods[:2]))

@@ -1,28 +1,25 @@
 """Builds a finding's path and its sentence together: a figure reaches the sentence only by joining the path."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 
 from murmur_jax import english
+from murmur_jax.data import units
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.english import figures
 from murmur_jax.logic import values
 from murmur_jax.logic.claims import has_gaps, statement_of
+from murmur_jax.logic.modules import MODULES
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjoin
 from murmur_jax.logic.values import Value
-from murmur_jax.meaning import lexicon
-from murmur_jax.meaning.headers import is_participle
+from murmur_jax.meaning.value import Aggregation, Role
 from murmur_jax.tables.findings.study import Study
-from murmur_jax.tables.phrasing.terms import Count, Term
+from murmur_jax.tables.phrasing.terms import Count
+from murmur_jax.tables.phrasing.times import Time
 
-# A change in these is not told as a percentage: their zero is arbitrary, or they are proportions already.
-_NO_PERCENT = re.compile(r"temp|rate\b|\b(share|ratio|percent(age)?|margin|growth|change|score|rating|accuracy)\b|°")
-_ABSTRACT = re.compile(r"expectancy|fertility|mortality|attendance|turnout|accuracy|consumption|demand")
 _LARGE, _LARGE_TOTAL = 10**7, 10**6  # From here three digits are enough.
-_SCALES = {6: "million", 9: "billion", 12: "trillion"}
 
 
 class Untold(Exception):
@@ -99,12 +96,15 @@ class Draft:
             value.kind is Kind.NUMBER
             and value.number
             and (_LARGE_TOTAL if is_total else _LARGE) <= abs(value.number) < 10**15
+            and not (value.column and self.study.profile[value.column].scale)
         ):
-            power = value.number.adjusted() // 3 * 3
-            short = values.round_to(value.number.scaleb(-power), Decimal(1).scaleb(value.number.adjusted() - power - 2))
-            return call("round_eq", path, f"{short:f} {_SCALES[power]}")
+            scale = figures.scale_of(value.number)
+            short = value.number.scaleb(-units.SCALES[scale])
+            return call(
+                "round_eq", path, f"{values.round_to(short, Decimal(1).scaleb(short.adjusted() - 2)):f} {scale}"
+            )
         return statement_of(
-            path, value, is_average=any(node.module.endswith(("avg", "median")) for node in path.walk())
+            path, value, is_average=any(MODULES[node.module].divides for node in path.walk() if node.args)
         )
 
     def _show(self, claim: Node, column: Column, *, signed: bool = True) -> str:
@@ -116,8 +116,7 @@ class Draft:
 
     def gap(self, path: Node, column: Column) -> str:
         """The size of a difference. Between percentages it is in points."""
-        shown = self.figure(path, column, signed=False)
-        return shown if not shown.endswith("%") else f"{shown[:-1]} percentage point{'s' * (shown != '1%')}"
+        return figures.in_points(self.figure(path, column, signed=False))
 
     def rounded(self, path: Node, places: int) -> str:
         self._claims[call("round_eq", path, literal := self._round(path, places))] = None
@@ -131,30 +130,39 @@ class Draft:
 
     def change(self, before: Node, after: Node, column: Column | None) -> str:
         """How large a change is: in percent where that means something, else in points; or nothing."""
-        is_percentage = figures.unit_of(column) == "%"
-        if column and is_percentage:
+        own = self.study.profile[column] if column else None
+        if column and own and own.unit == "%":
             return self.gap(call("diff", after, before), column)
-        is_scale = column and (_NO_PERCENT.search(column.header.key + figures.unit_of(column)) or column.numbers[0] < 0)
+        is_scale = (
+            column and own and (own.is_relative or own.aggregation is Aggregation.RUNNING or column.numbers[0] < 0)
+        )
         is_few = (not column or isinstance(self.study.term(column), Count)) and self.number(before) < 10
         return "" if is_scale or is_few or self.number(before) <= 0 else self.percent(call("pct_change", before, after))
+
+    def share(self, part: Node, whole: Node) -> str:
+        """As in "30 of the 120 employees (25%)"."""
+        counts = f"{self.count(part)} of the {self.count(whole)} {self.study.nouns}"
+        return f"{counts} ({self.percent(call('share', part, whole))})"
 
     def key(self, path: Node, column: Column) -> tuple[str, str]:
         """A group's key, as paths write it and as the sentence does."""
         return (literal := self.literal(path)), self.named(literal, column)
 
     def named(self, literal: str, column: Column) -> str:
-        if column.parent:
-            return figures.figure(literal, column) if column.period else literal
+        term = self.study.term(column)
+        if column.parents:
+            return term.show(literal)
         if name := self.study.say.name(column.name, literal):
             return name
-        shown = self.study.term(column).show(literal)
-        if column.kind is Kind.NUMBER and column is not self.study.clock:
-            return f"{column.header.label} {shown}"
-        is_word = shown.lower() in lexicon.FLAGS or lexicon.SMALL_WORD.fullmatch(shown) or is_participle(shown.lower())
-        return f"“{shown}”" if is_word else f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
+        if isinstance(term, Time):
+            return term.reference(term.show(literal))
+        if column.kind is Kind.NUMBER:
+            return f"{(term.role is Role.IDENTIFIER and term.meaning.noun) or term.label} {term.show(literal)}"
+        return figures.quoted_if_word(term.show(literal))
 
     def when(self, literal: str, clock: Column) -> str:
-        return f"{'on' if clock.period in ('date', 'time') else 'in'} {self.named(literal, clock)}"
+        term = self.study.term(clock)
+        return f"{term.preposition if isinstance(term, Time) else 'in'} {self.named(literal, clock)}"
 
     def setting(self, rows: Node) -> str:
         """The words that open a sentence about a panel's snapshot: "in 2005, "."""
@@ -169,10 +177,8 @@ class Draft:
     def finish(
         self, kind: str, text: str, strength: float, columns: Iterable[Column], gist: Iterable[Hashable]
     ) -> Finding:
-        text += ", ignoring missing values" * self._skips_gaps
-        names = tuple(f"{claim.args[1]} " for claim in self._claims if claim.module == "eq")
-        text = text if text.startswith(names) else text[0].upper() + text[1:]  # "iPod" stays so.
-        sentence = english.printable(text if text.endswith(".") else f"{text}.")
+        names = (str(claim.args[1]) for claim in self._claims if claim.module == "eq")
+        sentence = english.sentence(self.study.setting + text, names, skips_gaps=self._skips_gaps)
         return Finding(kind, conjoin(*self._claims), sentence, round(strength, 4), tuple(columns), frozenset(gist))
 
 
@@ -186,16 +192,3 @@ def attempt(study: Study, finder: Callable[..., Finding], *arguments: object) ->
 def with_change(has_risen: bool, size: str) -> str:
     """As in ", up 12%"."""
     return f", {'up' if has_risen else 'down'} {size}" if size else ""
-
-
-def the(term: Term) -> str:
-    """The measure as a subject: "the attendance", but "revenue"."""
-    is_mass = (
-        lexicon.MASS.fullmatch(term.head) or lexicon.UNCOUNTED.fullmatch(term.head) or _ABSTRACT.fullmatch(term.head)
-    )
-    return term.noun if is_mass and term.noun == term.label else f"the {term.noun}"
-
-
-def things(term: Term) -> str:
-    """What a total is of: "gold medals", "revenue"."""
-    return term.label if isinstance(term, Count) else term.noun

@@ -1,14 +1,14 @@
 """Findings about groups of rows: the commonest, the largest share of a total, the highest average."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from murmur_jax import english
 from murmur_jax.data.column import Column
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.roles import is_better_low
-from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, the, things
+from murmur_jax.meaning.value import Role
+from murmur_jax.tables.findings.drafting import Draft, Finding, attempt
 from murmur_jax.tables.findings.study import LONG_TABLE, Study
 
 _MIN_GROUP = 3
@@ -27,8 +27,9 @@ def find(study: Study) -> Iterator[Finding]:
             yield from attempt(study, highest_average, rows, by, column, weight * by_weight)
 
 
-def _heading(by: Column) -> str:
-    return by.header.label.removesuffix(" name")
+def _heading(study: Study, by: Column) -> str:
+    own = study.profile[by]
+    return own.noun if own.role is Role.NAME and own.noun else study.profile.label(by)
 
 
 def _lead(shares: np.ndarray) -> float:
@@ -38,17 +39,16 @@ def _lead(shares: np.ndarray) -> float:
 
 def commonest(draft: Draft, by: Column, weight: float) -> Finding:
     study, sizes = draft.study, call("group_count", ALL_ROWS, by.name)
-    draft.require(len(study.table) > LONG_TABLE, study.term(by).is_noun)
+    draft.require(len(study.table) > LONG_TABLE, study.term(by).is_noun, not study.profile.weight)
     first, name = draft.key(call("top", sizes), by)
-    part, whole, noun = call("at", sizes, first), call("count", ALL_ROWS), study.term(by).noun.removesuffix(" name")
-    text = (
-        f"the most common {noun} was {name}, with {draft.count(part)} of the {draft.count(whole)} "
-        f"{study.nouns} ({draft.percent(call('share', part, whole))})"
-    )
+    part = draft.share(call("at", sizes, first), call("count", ALL_ROWS))
+    text = f"the most common {_heading(study, by)} was {name}, with {part}"
     if len(by.texts) > 2 and study.run(runner_up := call("nth_top", sizes, "2")):
         second, name = draft.key(runner_up, by)
         text += f", ahead of {name} with {draft.count(call('at', sizes, second))}"
-    strength = weight * (0.25 + 0.55 * _lead(by.counts)) * (0.65 if study.measures else 2)
+    strength = (
+        weight * (0.25 + 0.55 * _lead(by.counts)) * (0.65 if study.measures and by is not study.profile.main else 2)
+    )
     return draft.finish("groups", text, strength, [by], [("split", frozenset([by]))])
 
 
@@ -58,9 +58,9 @@ def largest_share(draft: Draft, rows: Node, by: Column, column: Column, weight: 
     draft.require(len(series) > 1, column.numbers[0] >= 0)
     draft.over(rows, by, column)
     first, name = draft.key(call("top", totals), by)
-    part, what = call("at", totals, first), re.sub(r"^total$", "the total", things(draft.study.term(column)))
+    part, what = call("at", totals, first), draft.study.term(column).things
     text = (
-        f"{draft.setting(rows)}by {_heading(by)}, {name} had the largest share of {what}, "
+        f"{draft.setting(rows)}by {_heading(draft.study, by)}, {name} had the largest share of {what}, "
         f"with {draft.figure(part, column)} of {draft.figure(whole, column)} "
         f"({draft.percent(call('share', part, whole))})"
     )
@@ -87,7 +87,7 @@ def explained(study: Study, rows: Node, by: Column, column: Column) -> float:
 
 def highest_average(draft: Draft, rows: Node, by: Column, column: Column, weight: float) -> Finding:
     study, term, means = draft.study, draft.study.term(column), call("group_avg", rows, by.name, column.name)
-    draft.require(len(series := study.run(means)) > 1)
+    draft.require(study.profile.averages(column), len(series := study.run(means)) > 1)
     effect = explained(study, rows, by, column)
     draft.require(effect > (0.01 if len(study.table) > 1000 else 0.1 if len(study.table) > LONG_TABLE else 0.3))
     draft.over(rows, by, column)
@@ -95,11 +95,11 @@ def highest_average(draft: Draft, rows: Node, by: Column, column: Column, weight
     sizes = (draft.number(call("at", call("group_count", rows, by.name), key)) for key, _ in ends)
     draft.require(min(sizes) >= (_MIN_GROUP if len(series) > 2 or len(study.table) > LONG_TABLE else 2))
     shown = draft.figures(column, *(call("at", means, key) for key, _ in ends))
-    degrees = ("highest", "lowest") if len(series) > 2 else ("higher", "lower")
+    degrees = english.DEGREES["highest"][:2] if len(series) > 2 else english.DEGREES["highest"][2:]
     sides = [(degree, f"for {name} ({figure})") for degree, (_, name), figure in zip(degrees, ends, shown, strict=True)]
-    (degree, first), (other, second) = sides[:: -1 if is_better_low(column) else 1]
+    (degree, first), (other, second) = sides[:: -1 if draft.study.profile.is_better_low(column) else 1]
     contrast = f"{degree} {first} {f'and {other}' if len(series) > 2 else 'than'} {second}"
-    is_averaged = any(word in term.key for word in ("average", "mean", "median"))
-    subject = f"{the(term)} {term.was} on average" if is_averaged else f"{term.aggregate('avg')} {term.was}"
-    text = f"{draft.setting(rows)}by {_heading(by)}, {subject} {contrast}"
+    is_averaged = term.meaning.summary in ("average", "median")
+    subject = f"{term.subject} {term.was} on average" if is_averaged else f"{term.aggregate('avg')} {term.was}"
+    text = f"{draft.setting(rows)}by {_heading(draft.study, by)}, {subject} {contrast}"
     return draft.finish("groups", text, weight * (0.3 + 0.8 * effect**0.5), [by, column], [("by", by, column)])

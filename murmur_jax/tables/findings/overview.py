@@ -1,6 +1,5 @@
 """What the table is, and where the entity that the user asked about stands in it."""
 
-import re
 from collections.abc import Iterator
 
 from murmur_jax import english
@@ -8,9 +7,9 @@ from murmur_jax.data.column import Column
 from murmur_jax.english import figures
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.roles import MEASURES, Role
+from murmur_jax.meaning.value import Role
 from murmur_jax.tables.findings import trends
-from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, things
+from murmur_jax.tables.findings.drafting import Draft, Finding, attempt
 from murmur_jax.tables.findings.study import Study
 from murmur_jax.tables.phrasing.phrases import dated_event
 
@@ -24,6 +23,10 @@ def overview(draft: Draft, conditions: str) -> Finding:
         what = f"{draft.count(call('size', call('group_count', ALL_ROWS, study.entity.name)))} {study.nouns}"
     else:
         what = f"{draft.count(call('count', ALL_ROWS))} {study.say.noun if len(table) == 1 else study.nouns}"
+    name = study.profile.name
+    if name and not (study.entity or study.profile.key or study.profile.weight) and study.profile[name].noun:
+        names = draft.count(call("size", call("group_count", ALL_ROWS, name.name)))
+        what += f" for {names} {study.plural(name)}" * (len(name.texts) > 1)
     event = dated_event(table.title) if table.title and not conditions else None
     text = english.phrase("covers" if clock else "lists", what, f"in the {event}" if event else conditions)
     if clock:
@@ -31,13 +34,11 @@ def overview(draft: Draft, conditions: str) -> Finding:
             draft.key(call(end, ALL_ROWS, clock.name), clock)[1].partition(" at ")[0] for end in ("min", "max")
         )
         text += f"{',' * bool(conditions)} from {first} to {last}" if first != last else f" on {first}"
-    measures = [column for column in table.columns if study.profile.roles[column] in MEASURES]
+    measures = [column for column in table.columns if study.profile.roles[column] is Role.MEASURE]
     listed = [
         column for column in measures if column in list(study.measures)[: _MAX_LISTED - (len(measures) > _MAX_LISTED)]
     ]
-    labels = list(
-        dict.fromkeys(re.sub(r" (in )?\d{4}(–\d+)?$| figure$", "", things(study.term(column))) for column in listed)
-    )
+    labels = list(dict.fromkeys(study.profile[column].phrase for column in listed))
     if labels and all(len(label) > 2 and label[0].isalpha() for label in labels):
         text += f", with figures {'for' if len(listed) == len(measures) else 'including'} {english.join(labels)}"
     subject = f"the table “{figures.name(table.title).rstrip('.:')}”" if table.title and not event else "the table"
@@ -64,6 +65,7 @@ def standing(draft: Draft, by: Column, literal: str, column: Column, weight: flo
     rows = ALL_ROWS if by is study.clock else study.snapshot
     is_single = study.run(call("group_count", rows, by.name)).rough.max() == 1
     aggregate = "sum" if is_single or study.adds_up(column, rows) else "avg"
+    draft.require(aggregate == "sum" or study.profile.averages(column))
     series = call(f"group_{aggregate}", rows, by.name, column.name)
     rank, own = int(draft.literal(call("rank_of", series, literal))), call("at", series, literal)
     is_shared = not draft.claim(call("eq", call("nth_top", series, str(rank)), literal))
@@ -75,15 +77,12 @@ def standing(draft: Draft, by: Column, literal: str, column: Column, weight: flo
         f"{draft.setting(rows)}{draft.named(literal, by)} had the {place} "
         f"{noun} of the {draft.count(call('size', series))} {among}, at {draft.figure(own, column)}"
     )
-    gist = cells_of(column, study.run(call("filter_eq", rows, by.name, literal)))
+    gist = cells_of(draft.study.profile, column, study.run(call("filter_eq", rows, by.name, literal)))
     return draft.finish("standing", text, weight, [column], [gist, ("by", by, column)])
 
 
 def frequency(draft: Draft, by: Column, literal: str, rows: Node) -> Finding:
     study, part, whole = draft.study, call("count", rows), call("count", ALL_ROWS)
-    draft.require(study.profile.roles[by] is Role.CATEGORY)
-    text = (
-        f"the {study.term(by).noun} was {draft.named(literal, by)} for {draft.count(part)} of the {draft.count(whole)} "
-        f"{study.nouns} ({draft.percent(call('share', part, whole))})"
-    )
+    draft.require(study.profile.roles[by] is Role.CATEGORY, not study.profile.weight)
+    text = f"the {study.term(by).noun} was {draft.named(literal, by)} for {draft.share(part, whole)}"
     return draft.finish("groups", text, 15, [by], [("split", frozenset([by]))])

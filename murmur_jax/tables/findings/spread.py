@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterator
 
 from murmur_jax import english
 from murmur_jax.data.cells import Kind
-from murmur_jax.data.column import Column
+from murmur_jax.data.column import Column, tell_apart
+from murmur_jax.english import Predicate
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.profile import tell_apart
-from murmur_jax.meaning.roles import Role, is_better_low
-from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, the, things
+from murmur_jax.meaning.value import Aggregation, Role
+from murmur_jax.tables.findings.drafting import Draft, Finding, attempt
 from murmur_jax.tables.findings.study import LONG_TABLE, Study
 from murmur_jax.tables.phrasing.terms import Age, Count
 
@@ -19,7 +19,7 @@ _MAX_OUTLIERS = 3
 
 def find(study: Study) -> Iterator[Finding]:
     for column, weight in study.measures.items():
-        for finder in (margin, outliers, concentration, middle):
+        for finder in (margin, leading_name, outliers, concentration, middle):
             yield from attempt(study, finder, study.snapshot, column, weight)
 
 
@@ -27,38 +27,60 @@ def _naming_columns(study: Study) -> list[Column]:
     """The namer; or a name that repeats, with the column that settles which row is meant."""
     if study.namer or study.clock:
         return [study.namer] if study.namer else []
-    texts = [c for c in study.table.columns[:4] if c.kind is Kind.TEXT and study.profile.roles[c] is Role.CATEGORY]
-    is_pair = len(texts) > 1 and texts[0].header.head in ("name", "model", "title") and tell_apart(*texts[:2])
-    return texts[:2] if is_pair else []
+    name, roles = study.profile.name, study.profile.roles
+    texts = (c for c in study.table.columns[:4] if c.kind is Kind.TEXT and roles[c] is Role.CATEGORY and c is not name)
+    return next(([name, other] for other in texts if name and tell_apart(name, other)), [])
 
 
 def row_name(draft: Draft, row: Node) -> str:
     columns = _naming_columns(draft.study)
     draft.require(columns, len(draft.study.run(row)) == 1)
     name, *others = (draft.key(call("hop", row, column.name), column)[1] for column in columns)
-    return name + "".join(f" ({columns[1].header.label}: {other})" for other in others)
+    return name + "".join(f" ({draft.study.profile.label(columns[1])}: {other})" for other in others)
 
 
 def _gist(draft: Draft, column: Column, *rows: Node) -> list[Hashable]:
-    return [cells_of(column, draft.study.run(each)) for each in rows]
+    return [cells_of(draft.study.profile, column, draft.study.run(each)) for each in rows]
+
+
+def against(draft: Draft, column: Column, best: Node, second: Node, rival: str, greater: bool) -> tuple[str, str]:
+    """The leader's figure, and the words that set it against the runner-up's."""
+    term, shown = draft.study.term(column), draft.figures(column, best, second)
+    # A margin that is worked out from rounded figures would not match them.
+    if draft.is_rounded(best) or draft.is_rounded(second) or isinstance(term, Age):
+        return shown[0], english.followed_by(rival, shown[1])
+    degrees = english.DEGREES["most"] if isinstance(term, Count) else term.degrees
+    gap = english.spell_small(draft.gap(call("diff", best, second), column))
+    return shown[0], english.by_margin(gap, degrees.comparative(greater), rival)
+
+
+def leading_name(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
+    """Where a name has several rows, the leader is the one with the largest total."""
+    study, by = draft.study, draft.study.profile.name
+    draft.require(by and not by.is_key and by is not study.entity and by.is_full, study.adds_up(column, rows))
+    assert by
+    totals, term = call("group_sum", rows, by.name, column.name), study.term(column)
+    draft.over(rows, column)
+    (first, name), (second, rival) = (draft.key(end, by) for end in (call("top", totals), call("nth_top", totals, "2")))
+    highest = Predicate("had", f"the highest {term.aggregate('sum').removeprefix('the ')}")
+    claim = term.superlative(True, 1).predicate if isinstance(term, Count) else highest
+    figures = against(draft, column, call("at", totals, first), call("at", totals, second), rival, True)
+    text = draft.setting(rows) + english.leads(name, claim, *figures)
+    return draft.finish("leader", text, weight * 1.1, [by, column], [("by", by, column)])
 
 
 def margin(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
-    term, end = draft.study.term(column), "min" if is_better_low(column) else "max"
+    term, end = draft.study.term(column), "min" if draft.study.profile.is_better_low(column) else "max"
     leader, runner_up = call(f"arg{end}", rows, column.name), call(f"nth_arg{end}", rows, column.name, "2")
     best, second = call(end, rows, column.name), call(f"nth_{end}", rows, column.name, "2")
-    draft.require(len(draft.study.run(rows)) > 2)
+    draft.require(
+        len(draft.study.run(rows)) > 2,
+        draft.study.profile[column].aggregation is not Aggregation.RUNNING or draft.study.entity,
+    )
     draft.over(rows, column)
-    led = f"{row_name(draft, leader)} {term.superlative(end == 'max', 1).predicate.finite()}"
-    shown = draft.figures(column, best, second)
+    name, claim = row_name(draft, leader), term.superlative(end == "max", 1).predicate
+    text = english.leads(name, claim, *against(draft, column, best, second, row_name(draft, runner_up), end == "max"))
     gap = call("diff", best, second)
-    # A margin that is worked out from rounded figures would not match them.
-    if not (draft.is_rounded(best) or draft.is_rounded(second) or isinstance(term, Age)):
-        more = (("more", "fewer") if isinstance(term, Count) else term.degrees[2:])[end == "min"]
-        size = english.spell_small(draft.gap(gap, column))
-        text = f"{led} ({shown[0]}), {size} {more} than {row_name(draft, runner_up)}"
-    else:
-        text = f"{led} ({shown[0]}), followed by {row_name(draft, runner_up)} ({shown[1]})"
     lead = abs(draft.number(gap)) / (column.numbers[-1] - column.numbers[0])
     gist = _gist(draft, column, leader, runner_up)
     return draft.finish("leader", draft.setting(rows) + text, weight * (1.05 + min(0.4, lead)), [column], gist)
@@ -78,7 +100,7 @@ def outliers(draft: Draft, rows: Node, column: Column, weight: float) -> Finding
         named.append(f"{row_name(draft, ranked[-1])} ({figure})")
     term, side = study.term(column), "high" if is_high else "low"
     text = (
-        f"{draft.setting(rows)}{the(term)} {term.was} unusually {side} for {english.join(named)}, "
+        f"{draft.setting(rows)}{term.subject} {term.was} unusually {side} for {english.join(named)}, "
         f"against a median of {draft.figure(median, column)}"
     )
     return draft.finish("outliers", text, weight * 1.2, [column], [*_gist(draft, column, *ranked), ("median", column)])
@@ -95,11 +117,7 @@ def concentration(draft: Draft, rows: Node, column: Column, weight: float) -> Fi
     part = draft.number(share) / 100
     draft.require(part >= max(0.4, 2.5 * count / size), part < 1)
     term, everyone = study.term(column), draft.count(call("size", amounts))
-    total = (
-        f"all {term.label}"
-        if isinstance(term, Count)
-        else f"the total {things(term).removeprefix('total').strip()}".strip()
-    )
+    total = f"all {term.label}" if isinstance(term, Count) else term.aggregate("sum")
     draft.over(rows, column)
     text = (
         f"{draft.setting(rows)}the top {english.cardinal(count)} of the {everyone} {study.nouns} "
@@ -114,7 +132,7 @@ def middle(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
     draft.require(len(study.run(rows)) >= _MIN_SPREAD, study.is_scale(column))
     draft.over(rows, column)
     low, high, median = draft.figures(column, *(call(module, rows, column.name) for module in ("min", "max", "median")))
-    centre = "middle value" if "median" in column.header.key else "median"
-    text = f"{draft.setting(rows)}{the(study.term(column))} ranged from {low} to {high}, with a {centre} of {median}"
+    centre = "middle value" if study.profile[column].summary == "median" else "median"
+    text = f"{draft.setting(rows)}{study.term(column).subject} ranged from {low} to {high}, with a {centre} of {median}"
     strength = weight * (0.55 if len(study.table) > LONG_TABLE and rows == ALL_ROWS else 0.3)
     return draft.finish("range", text, strength, [column], [("median", column), ("aggregate", column)])

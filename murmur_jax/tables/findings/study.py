@@ -3,21 +3,20 @@
 import collections
 import functools
 import itertools
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from murmur_jax import english
-from murmur_jax.data.cells import SECONDS_PER_DAY, Kind
-from murmur_jax.data.column import MISSING, Column
-from murmur_jax.data.table import Table
+from murmur_jax.data import periods
+from murmur_jax.data.cells import Kind
+from murmur_jax.data.column import Column
 from murmur_jax.logic.executor import Memo, execute
 from murmur_jax.logic.parts import is_composite, is_distinct
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.profile import ENTRY, FIXTURES, tell_apart
-from murmur_jax.meaning.roles import MEASURES, PERIODS, Role
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Role
 from murmur_jax.tables.phrasing.phrases import Phrases
 from murmur_jax.tables.phrasing.terms import Term
 
@@ -25,17 +24,6 @@ LONG_TABLE = 30  # rows
 _MEASURES, _GROUPINGS = 5, 3
 _MAX_CODES = 8
 _BROAD, _MAX_GROUPS = 12, 60  # groups
-_HEADLINE = re.compile(
-    r"^((average|overall|total|mean|final) score|(total |net )?(revenue|sales|amount|profit)|"
-    r"fatalities|deaths|life expectancy)( in \d.*)?$"
-)
-_BACKGROUND = re.compile(r"sample|\b(p|q)\d|percentile|quartile|\b(std|sd|se|lower|upper)\b|parameters|flops")
-_OWN_TIME = re.compile(r"(?!.*(birth|death|due|expir|end))(.*\b(date|time|timestamp|datetime|at|year|month))")
-
-
-def _is_later(header: str, other: str) -> bool:
-    stem, _, when = header.rpartition(" ")
-    return bool(re.match(r"(19|20)\d\d", when)) and other.rpartition(" ")[0] == stem and other < header
 
 
 def _are_nested(first: Column, second: Column) -> bool:
@@ -55,21 +43,27 @@ class Focus(NamedTuple):
 
 
 class Study:
-    def __init__(self, table: Table, interest: Mapping[str, float], focus: Focus | None = None) -> None:
-        """`interest` is the learned saliency of each column that the search looked at, by name."""
-        self.table, self.profile, self.focus = table, table.profile, focus
+    def __init__(
+        self, profile: Profile, interest: Mapping[str, float], focus: Focus | None = None, setting: str = ""
+    ) -> None:
+        """`interest` is the learned saliency of each column that the search looked at, by name.
+
+        `setting` opens every sentence, when the rows are only some of the table's.
+        """
+        self.profile, self.table, self.focus, self.setting = profile, profile.table, focus, setting
+        self.clock, self.entity = profile.clock, profile.entity
         self.memo: Memo = {}
-        self.say = Phrases(table, with_title=False)
+        self.say = Phrases(profile, with_title=False)
         self._interest = interest
 
-    def of(self, part: Table) -> "Study":
+    def of(self, rows: Node, setting: str) -> "Study":
         """The study of some of the table's rows."""
-        focus = None
+        profile, focus = Profile(self.table.take(self.run(rows)), self.profile.meaning), None
         if self.focus and self.focus.level is not None:
-            column = part.column(self.focus.column.name)
+            column = profile.table.column(self.focus.column.name)
             level = column.level(self.focus.column.literal(self.focus.level))
             focus = Focus(column, level) if level is not None and len(column.texts) > 1 else None
-        return Study(part, {column.name: self._interest.get(column.name, 0.1) for column in part.columns}, focus)
+        return Study(profile, {c.name: self._interest.get(c.name, 0.1) for c in profile.columns}, focus, setting)
 
     def run(self, path: Node) -> Any:
         return execute(path, self.table, self.memo)
@@ -78,7 +72,7 @@ class Study:
         return self.say.term(column.name)
 
     def _columns(self, *roles: Role) -> list[Column]:
-        known = (column for column in self.table.columns if column.name in self._interest)
+        known = (column for column in self.profile.columns if column.name in self._interest)
         return [column for column in known if self.profile.roles[column] in roles and len(column.texts) > 1]
 
     def _ranked(self, weights: dict[Column, float], count: int) -> dict[Column, float]:
@@ -90,26 +84,30 @@ class Study:
     @functools.cached_property
     def measures(self) -> dict[Column, float]:
         """The main ones, each with a weight of at most 1."""
-        columns = [column for column in self._columns(*MEASURES) if 2 * column.counts.sum() > len(self.table)]
+        columns = [column for column in self._columns(Role.MEASURE) if 2 * column.counts.sum() > len(self.table)]
         ranks = self._columns(Role.RANK)[:1]
 
         def weight(column: Column) -> float:
-            key, weight = column.header.key, (self._interest[column.name] + 0.01) ** 0.4
-            weight *= (2 if _HEADLINE.search(key) else 1) * (1.2 if column is columns[0] else 1)
+            own, weight = self.profile[column], (self._interest[column.name] + 0.01) ** 0.4
             # Of columns for several periods, the last is the news.
-            weight *= 0.6 if any(_is_later(other.header.key, key) for other in columns) else 1
-            return weight * (0.3 if _BACKGROUND.search(key) else 1) * (1 if self.term(column).is_familiar else 0.7)
+            others = (
+                self.profile[other] for other in columns if own.period and self.profile[other].phrase == own.phrase
+            )
+            is_earlier = any(periods.start_of(other.period) > periods.start_of(own.period) for other in others)
+            return weight * own.importance * (0.6 if is_earlier else 1) * (1 if self.term(column).is_familiar else 0.7)
 
         weights = {column: weight(column) for column in columns}
+        if (main := self.profile.main) in weights and not self.profile[main].period:
+            weights[main] = 1.2 * max(weights.values())
         for column, rank in itertools.product(columns, ranks):  # A table that ranks by one measure is about it.
             agreement = self.run(call("rank_correlation", ALL_ROWS, rank.name, column.name))
-            if agreement and abs(agreement.number) > 0.98:
+            if agreement and not self.profile.meaning.is_stated("main") and abs(agreement.number) > 0.98:
                 weights[column] = 1.5 * max(weights.values())
                 break
         # Each further column of one family, such as "Dev F1" after "Dev EM", adds less.
         seen: collections.Counter[str] = collections.Counter()
         for column in sorted(weights, key=lambda column: -round(weights[column], 4)):
-            family = column.header.key.partition(" ")[0]
+            family = self.profile[column].family or column.name
             weights[column] *= 0.7 ** seen[family]
             seen[family] += 1
         return self._ranked(weights, _MEASURES)
@@ -120,9 +118,10 @@ class Study:
 
         def is_grouping(column: Column) -> bool:
             filled, size = column.counts.sum(), len(column.texts)
-            if column.kind is not Kind.TEXT or filled < 0.9 * len(self.table) or filled < 2.5 * size:
+            is_coded = column.kind is not Kind.TEXT and column not in (self.profile.main, self.profile.treatment)
+            if is_coded or self.profile[column].yes or filled < 0.9 * len(self.table) or filled < 2.5 * size:
                 return False
-            if column.header.key in PERIODS and len(self.table) < LONG_TABLE:
+            if self.profile[column].calendar and len(self.table) < LONG_TABLE:
                 return False
             if size > _MAX_GROUPS:
                 return filled > 5 * size
@@ -133,37 +132,13 @@ class Study:
         def weight(column: Column) -> float:
             is_coded = max(map(len, column.texts[:_MAX_GROUPS])) < 4
             is_broad = len(column.texts) <= _BROAD
-            return (self._interest[column.name] + 0.02) ** 0.3 * (0.35 if is_coded else 1) * (1 if is_broad else 0.7)
+            emphasis = 2 if column in (self.profile.main, self.profile.treatment) else 0.35 if is_coded else 1
+            return (self._interest[column.name] + 0.02) ** 0.3 * emphasis * (1 if is_broad else 0.7)
 
         columns = filter(is_grouping, self._columns(Role.CATEGORY))
         ranked = self._ranked({column: weight(column) for column in columns}, 2 * _GROUPINGS)
         distinct = [c for at, c in enumerate(ranked) if not any(_are_nested(c, other) for other in list(ranked)[:at])]
         return {column: ranked[column] for column in distinct[:_GROUPINGS]}
-
-    @functools.cached_property
-    def clock(self) -> Column | None:
-        """When each row was so. A date of birth or of founding is only an attribute."""
-        key = self.profile.key
-        if self.profile.noun in (*FIXTURES, "race", "episode") or (key and self.profile.roles[key] is Role.NAME):
-            return None
-        times = [c for c in self._columns(Role.TIME) if c.kind is not Kind.DAY and not (c.codes == MISSING).any()]
-        times = [c for c in times if c is key or c.header.key in PERIODS or _OWN_TIME.fullmatch(c.header.key)]
-        # Beside a month or a quarter, a year alone does not order the rows; but it still groups them.
-        return max(times, key=lambda column: (column is key, column.kind is not Kind.NUMBER), default=None)
-
-    @functools.cached_property
-    def entity(self) -> Column | None:
-        """In a panel, what has one row at each time: the country, of countries by year."""
-        if not self.clock or self.clock.is_key:
-            return None
-        repeating = (c for c in self._columns(Role.CATEGORY, Role.IDENTIFIER) if 2 * len(c.texts) <= c.counts.sum())
-        repeating = (c for c in repeating if 2 * len(self.table) >= len(c.texts) * len(self.clock.texts))
-        panels = [column for column in repeating if column.header.key not in PERIODS and tell_apart(column, self.clock)]
-        return min(
-            panels,
-            key=lambda column: (column.kind is not Kind.TEXT, column not in self.profile.descriptors),
-            default=None,
-        )
 
     @property
     def is_balanced(self) -> bool:
@@ -183,28 +158,24 @@ class Study:
     def namer(self) -> Column | None:
         """The column that names each row of the snapshot."""
         key = self.profile.key
-        is_name = key and self.profile.roles[key] in (Role.NAME, Role.IDENTIFIER) and self.profile.noun not in FIXTURES
+        is_name = key and self.profile.roles[key] in (Role.NAME, Role.IDENTIFIER) and not self.profile.is_event
         return self.entity or (key if is_name else None)
 
     @property
     def nouns(self) -> str:
         """What the rows of the snapshot are."""
-        if self.profile.noun == "date" and self.clock:
-            is_monthly = len(self.table.column(f"month of {self.clock.name}").texts) == len(self.table) > 12
-            gaps = set((np.diff(self.clock.numbers) / SECONDS_PER_DAY).tolist())
-            return "months" if is_monthly else "days" if gaps == {1} else "weeks" if gaps == {7} else "dates"
         return self.plural(self.entity) if self.entity else self.say.nouns
 
     def plural(self, column: Column) -> str:
-        label = re.sub(r" (name|ID|code)$", "", column.header.label)
-        return english.plural(label if re.fullmatch(r"[a-z ]{3,}", label) and label != "name" else ENTRY)
+        """What the column's values name."""
+        return english.plural(self.profile[column].noun or "group")
 
     def is_scale(self, column: Column) -> bool:
         """Whether its numbers are surely amounts: codes come in a few values, or number their groups 1, 2, 3."""
         is_run = column.decimals == 0 and column.numbers[-1] - column.numbers[0] == len(column.numbers) - 1
-        return len(column.numbers) > _MAX_CODES and not (is_run and column.counts.min() == column.counts.max() > 1)
+        is_design = is_run and column.counts.min() == column.counts.max() > 1
+        return self.profile.averages(column) and len(column.numbers) > _MAX_CODES and not is_design
 
     def adds_up(self, column: Column, rows: Node = ALL_ROWS) -> bool:
         """Whether a sum over these rows means something. A stock does, at one time."""
-        role = self.profile.roles[column]
-        return role is Role.AMOUNT or (rows != ALL_ROWS and bool(self.entity) and column in self.profile.stocks)
+        return self.profile.adds_up(column, at_one_time=rows != ALL_ROWS)

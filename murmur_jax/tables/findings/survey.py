@@ -1,46 +1,41 @@
-"""Runs every kind of finding on a table, or on each metric of a table in long format."""
+"""Runs every kind of finding on a table, and on each of its metrics or currencies apart."""
 
 import dataclasses
 from collections.abc import Iterator
 
 import numpy as np
 
-from murmur_jax.data.column import Column
 from murmur_jax.logic.syntax import ALL_ROWS, call, rebased
-from murmur_jax.meaning.profile import mixers
-from murmur_jax.meaning.roles import Role
-from murmur_jax.tables.findings import changes, groups, overview, relations, spread, trends
+from murmur_jax.meaning.value import Aggregation
+from murmur_jax.tables.findings import across, cases, changes, groups, overview, relations, spread, trends
 from murmur_jax.tables.findings.drafting import Finding
 from murmur_jax.tables.findings.study import Study
 
-_FINDERS = (overview.about_focus, trends.find, changes.find, spread.find, groups.find, relations.find)
-_MAX_METRICS = 4
+_FINDERS = (overview.about_focus, *(each.find for each in (trends, changes, spread, groups, relations, cases, across)))
+_MAX_PARTS, _MAX_ROW_PARTS = 4, 20  # The second is for metrics that have a row each.
 
 
 def survey(study: Study) -> list[Finding]:
-    found = [finding for find in _FINDERS for finding in find(study)]
-    for column in study.table.columns:
-        if study.profile.roles[column] is Role.UNUSED and len(column.numbers) == len(column.texts):
-            found += _by_metric(study, column)
-    return found
+    return [*_findings(study), *_of_parts(study)]
 
 
-def _by_metric(study: Study, values: Column) -> Iterator[Finding]:
-    """Each metric's rows are a table of their own, whose column of values takes the metric's name."""
-    table, mixing = study.table, mixers(values, study.table.columns)
-    units = [column for column in mixing if column.header.key in ("unit", "units", "currency")]
-    for metric in [column for column in mixing if column not in units][:1]:
-        levels = np.argsort(-metric.counts, kind="stable").tolist()
-        asked = study.focus.level if study.focus and study.focus.column is metric else None
-        for level in levels[:_MAX_METRICS] if asked is None else [asked]:
-            rows = call("filter_eq", ALL_ROWS, metric.name, metric.literal(level))
-            part = table.take(study.run(rows))
-            if any(len(part.column(column.name).texts) > 1 for column in mixing):
-                continue
-            unit = "".join(text for column in units[:1] for text in part.column(column.name).texts)
-            named = dataclasses.replace(part.column(values.name), label=metric.texts[level], unit=values.unit or unit)
-            part = dataclasses.replace(part, columns=tuple(named if c.name == values.name else c for c in part.columns))
-            for finding in survey(study.of(part)):
-                if named in finding.columns:
-                    strength = finding.strength * (1 if asked is None else 30)
-                    yield dataclasses.replace(finding, path=rebased(finding.path, rows), strength=strength)
+def _findings(study: Study) -> Iterator[Finding]:
+    return (finding for find in _FINDERS for finding in find(study))
+
+
+def _of_parts(study: Study) -> Iterator[Finding]:
+    """The rows of one metric, or else of one unit, are a table of their own, in which mixed measures are plain."""
+    profile = study.profile
+    mixed = {column.name for column in profile.table.columns if profile[column].aggregation is Aggregation.MIXED}
+    if not (mixed and profile.splitters):
+        return
+    by = profile.splitters[0]
+    levels = np.argsort(-by.counts, kind="stable")[: _MAX_ROW_PARTS if by.is_key else _MAX_PARTS].tolist()
+    asked = study.focus.level if study.focus and study.focus.column is by else None
+    for level in levels if asked is None else [asked]:
+        rows = call("filter_eq", ALL_ROWS, by.name, by.literal(level))
+        setting = "" if profile.meaning.metric else f"among the {profile.nouns} in {by.texts[level]}, "
+        for finding in _findings(study.of(rows, setting)):
+            if any(column.name in mixed for column in finding.columns):
+                strength = finding.strength * (1 if asked is None else 30)
+                yield dataclasses.replace(finding, path=rebased(finding.path, rows), strength=strength)

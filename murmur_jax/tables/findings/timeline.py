@@ -10,8 +10,9 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
 from murmur_jax.logic.series import Series
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
-from murmur_jax.meaning.roles import PERIODS
-from murmur_jax.tables.findings.drafting import Draft, the
+from murmur_jax.meaning import arithmetic
+from murmur_jax.meaning.value import Aggregation
+from murmur_jax.tables.findings.drafting import Draft
 from murmur_jax.tables.findings.study import Study
 
 MAX_POINTS = 60  # More are gathered into years or months.
@@ -46,11 +47,7 @@ class Timeline(NamedTuple):
     @property
     def step(self) -> str:
         """What "every" counts: a year or a month only when none is skipped."""
-        days = np.diff(self.clock.numbers[self.series.levels]) / cells.SECONDS_PER_DAY
-        if self.clock.kind is Kind.NUMBER:
-            return "year" if (days * cells.SECONDS_PER_DAY == 1).all() else "period"
-        spans = {"day": (1, 1), "week": (7, 7), "month": (20, 35), "quarter": (88, 94), "year": (360, 370)}
-        return next((name for name, (low, high) in spans.items() if low <= days.min() and days.max() <= high), "period")
+        return arithmetic.spacing(self.clock, self.series.levels) or "period"
 
 
 def whole_periods(study: Study) -> tuple[Column, int, int] | None:
@@ -81,10 +78,12 @@ def whole_periods(study: Study) -> tuple[Column, int, int] | None:
 def _whole_years(study: Study, years: Column) -> tuple[Column, int, int] | None:
     """Where another column gives the month or the quarter, a first or last year may lack some of them."""
     start, end = 0, len(years.texts) - 1
-    for part in (c for c in study.table.columns if c is not years and c.header.key in PERIODS | {"week"}):
+    for part in (
+        c for c in study.table.columns if c is not years and study.profile[c].calendar and arithmetic.are_years(years)
+    ):
         pairs = np.unique(years.codes.astype(np.int64) * (len(part.texts) + 1) + part.codes + 1)
         parts = np.bincount(pairs // (len(part.texts) + 1))
-        full = {"month": 12, "quarter": 4}.get(part.header.key, parts.max())
+        full = {"month": 12, "quarter": 4}.get(study.profile[part].calendar, parts.max())
         start, end = max(start, int(parts[0] < full)), min(end, len(parts) - 1 - int(parts[-1] < full))
     return (years, start, end) if start < end else None
 
@@ -107,11 +106,30 @@ def _thin_periods(study: Study, by: Column, column: Column | None, rows: Node) -
     return coverage < 0.75 * coverage.max()
 
 
+def _aggregate(draft: Draft, column: Column, rows: Node, by: Column, sizes: Series) -> str:
+    """How the rows of one period become one figure."""
+    study = draft.study
+    if sizes.rough.max() == 1:
+        return "sum"
+    # A total with gaps in it, or over a changing cast, would show a change that never happened.
+    draft.require(not study.entity or (column.is_full and (rows != ALL_ROWS or study.is_balanced)))
+    if study.adds_up(column, study.snapshot if by is study.clock else ALL_ROWS):
+        draft.require(column.is_full)
+        return "sum"
+    draft.require(study.profile.averages(column), study.profile[column].summary in ("", "total"))
+    if study.entity and rows == ALL_ROWS:
+        draft.require(sizes.rough.min() >= _MIN_FOR_MEDIAN)
+        return "median"
+    draft.over(rows, column)
+    return "avg"
+
+
 def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gathered: bool = True) -> Timeline:
     """`rows` are all, or those of one entity. Unless `gathered`, each tick of the clock is a point."""
     study, clock = draft.study, draft.study.clock
     assert clock
-    found = whole_periods(study) if gathered else (clock, 0, len(clock.texts) - 1)
+    is_running = column and study.profile[column].aggregation is Aggregation.RUNNING  # Its periods have no total.
+    found = whole_periods(study) if gathered and not is_running else (clock, 0, len(clock.texts) - 1)
     draft.require(found)
     assert found
     by, start, end = found
@@ -119,28 +137,9 @@ def timeline(draft: Draft, column: Column | None, rows: Node = ALL_ROWS, *, gath
     if column is None:
         aggregate, path, subject = "count", call("group_count", rows, by.name), f"the number of {study.nouns}"
     else:
-        term, is_single = study.term(column), sizes.rough.max() == 1
-        can_add = study.adds_up(column, rows if by is not clock else study.snapshot) and (
-            by is clock or study.adds_up(column)
-        )
-        aggregate = "sum" if is_single or can_add else "median" if study.entity and rows == ALL_ROWS else "avg"
+        aggregate, term = _aggregate(draft, column, rows, by, sizes), study.term(column)
         path = call(f"group_{aggregate}", rows, by.name, column.name)
-        subject = (
-            the(term)
-            if is_single
-            else f"the median {term.noun}"
-            if aggregate == "median"
-            else term.aggregate(aggregate)
-        )
-        # A total with gaps in it, or over a changing cast, would show a change that never happened.
-        draft.require(is_single or not (aggregate == "sum" or study.entity) or column.counts.sum() == len(study.table))
-        draft.require(is_single or not study.entity or rows != ALL_ROWS or study.is_balanced)
-        draft.require(
-            is_single or aggregate == "sum" or not any(word in term.key for word in ("median", "average", "mean"))
-        )
-        draft.require(aggregate != "median" or sizes.rough.min() >= _MIN_FOR_MEDIAN)
-        if aggregate == "avg":
-            draft.over(rows, column)
+        subject = term.subject if sizes.rough.max() == 1 else term.aggregate(aggregate)
     if sizes.rough.max() > 1:
         is_thin = _thin_periods(study, by, column, rows)
         while start < end and (is_thin[start] or is_thin[end]):

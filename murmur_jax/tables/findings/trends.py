@@ -8,6 +8,7 @@ from murmur_jax.data import cells
 from murmur_jax.data.column import Column
 from murmur_jax.logic.claims import cells_of
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.meaning.value import Aggregation
 from murmur_jax.tables.findings import groups
 from murmur_jax.tables.findings.drafting import Draft, Finding, attempt, with_change
 from murmur_jax.tables.findings.study import Study
@@ -24,9 +25,10 @@ def find(study: Study) -> Iterator[Finding]:
     if not study.clock:
         return
     for column, weight in study.measures.items():
-        for finder in (trend, turning_point, peak, latest, season):
+        is_running = study.profile[column].aggregation is Aggregation.RUNNING
+        for finder in (trend,) if is_running else (trend, turning_point, peak, latest, season):
             yield from attempt(study, finder, column, weight)
-    if not study.clock.is_key and not study.entity:
+    if not study.clock.is_key and not (study.entity or study.profile.weight):
         for finder in (trend, peak):
             yield from attempt(study, finder, None, 0.4 if study.measures else 1.0)
 
@@ -43,7 +45,13 @@ def _finish(
     """`cites` are the points that it names, whose cells need not be named again."""
     gist: list[Hashable] = [(part, line.column, line.rows) for part in parts]
     for at in cites if line.column and line.clock.is_key else ():
-        gist.append(cells_of(line.column, draft.study.run(call("filter_eq", ALL_ROWS, line.clock.name, line.key(at)))))
+        gist.append(
+            cells_of(
+                draft.study.profile,
+                line.column,
+                draft.study.run(call("filter_eq", ALL_ROWS, line.clock.name, line.key(at))),
+            )
+        )
     return draft.finish(kind, text, strength, filter(None, [line.column]), gist)
 
 
@@ -124,6 +132,7 @@ def latest(draft: Draft, column: Column, weight: float) -> Finding:
 def season(draft: Draft, column: Column, weight: float) -> Finding:
     study, clock = draft.study, draft.study.clock
     assert clock
+    draft.require(study.profile.averages(column))
     draft.require(clock.period in ("date", "time", "month"), np.ptp(clock.numbers) > _TWO_YEARS, len(clock.texts) >= 24)
     months, term = study.table.column(f"month name of {clock.name}"), study.term(column)
     effect, means = (

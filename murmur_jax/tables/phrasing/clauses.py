@@ -3,15 +3,13 @@
 import dataclasses
 import re
 
-import inflection
-
 from murmur_jax import english
 from murmur_jax.data.cells import Kind
 from murmur_jax.english import Predicate, figures
-from murmur_jax.logic.executor import select_rows
-from murmur_jax.logic.syntax import ALL_ROWS, Node, passing_rows, ranked_value
-from murmur_jax.meaning.profile import ENTRY
-from murmur_jax.meaning.roles import Role
+from murmur_jax.logic.executor import select_rows, selection_of
+from murmur_jax.logic.modules import MODULES, Genre
+from murmur_jax.logic.syntax import ALL_ROWS, Node, ranked_value
+from murmur_jax.meaning.value import ENTRY, Role
 from murmur_jax.tables.phrasing.facts import Facts, Stated, as_figure
 from murmur_jax.tables.phrasing.phrases import Phrases, Ranking, rows_of
 from murmur_jax.tables.phrasing.terms import Count, Rank, Term
@@ -19,14 +17,7 @@ from murmur_jax.tables.phrasing.times import Time
 
 Cells = list[tuple[str, Stated]]  # Columns, and what one row holds in them.
 
-# Each comparison with another computed value, and with a literal.
-_RELATIONS = {
-    "eq": ("the same as ", ""),
-    "round_eq": ("about the same as ", "about "),
-    "not_eq": ("different from ", "not "),
-    "greater": ("greater than ", "greater than "),
-    "less": ("less than ", "less than "),
-}
+_AGAINST_LITERAL = {"eq": "", "round_eq": "about", "not_eq": "not"}
 
 
 @dataclasses.dataclass
@@ -36,16 +27,16 @@ class ClauseWriter:
 
     def next_clause(self) -> str:
         fact = self.facts.take_main()
-        if fact.module.startswith("all_"):
-            return self._universal(fact)
-        if fact.module.startswith("most_"):
-            return self._majority(fact)
-        if fact.module == "only":
+        if (module := MODULES[fact.module]).genre is Genre.MAJORITY:
+            return self._universal(fact) if module.form == "all" else self._majority(fact)
+        if module.genre is Genre.UNIQUE:
             return self._unique(rows_of(fact))
         if not (figure := as_figure(fact)):
             return self._comparison(fact) or self._relation(fact)
-        forms = {"count": self._count, "diff": self._difference, "hop": self._lookup}
-        return forms.get(figure[0].module, self._aggregate)(*figure) or self._relation(fact)
+        forms = {Genre.COUNT: self._count, Genre.COMPARATIVE: self._difference, Genre.LOOKUP: self._lookup}
+        return forms.get(MODULES[figure[0].module].genre or Genre.AGGREGATION, self._aggregate)(
+            *figure
+        ) or self._relation(fact)
 
     # Counts and quantifiers
 
@@ -55,7 +46,7 @@ class ClauseWriter:
         say, part, number = self.say, rows_of(count), int(stated.literal)
         if part == ALL_ROWS:
             # Where little of a table is understood, its things may not come one to a row.
-            unused = list(say.table.profile.roles.values()).count(Role.UNUSED)
+            unused = list(say.profile.roles.values()).count(Role.UNUSED)
             if say.noun == ENTRY or 2 * unused > len(say.table.columns):
                 say.take_topic()
                 return f"the table has {english.cardinal(number)} {'row' if number == 1 else 'rows'} of data"
@@ -86,7 +77,7 @@ class ClauseWriter:
 
     def _majority(self, fact: Node) -> str:
         say, group = self.say, rows_of(fact)
-        passing = self.facts.take_size(passing_rows(fact))
+        passing = self.facts.take_size(selection_of(fact))
         size = self.facts.take_size(group) if passing else None
         tally = f" ({passing:,} of {size:,})" if size else f" ({passing:,})" if passing else ""
         return say.says(f"most of the {say.rows(group)}{tally}", say.condition(fact), plural=True)
@@ -115,15 +106,10 @@ class ClauseWriter:
     def _leader(self, top: Node, ranking: Ranking, cells: Cells) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         (predicate, adjective), noun = say.superlative(ranking), "one" if scope else say.noun
-        aside = self._aside(ranked_value(top), term)
-        if (
-            isinstance(term, Rank)
-            and term.verb
-            and not ranking.descending
-            and aside == f" ({inflection.ordinalize(ranking.rank)})"
-        ):
-            # "Ranked first", not "had the best rank (1st)".
-            predicate, aside = term.condition("eq", str(ranking.rank)), ""
+        figure = self._figure(ranked_value(top), term)
+        if isinstance(term, Rank) and term.verb and not ranking.descending and figure == term.show(str(ranking.rank)):
+            predicate, figure = term.condition("eq", str(ranking.rank)), ""  # "Ranked first", not "had the best rank".
+        aside = figure and f" ({figure})"
         # Where rows have no noun worth saying, the figure is the subject: "the highest price (707) was in 2007".
         where = self._holding(cells)
         is_unnamed = say.is_timeline or (say.noun == ENTRY and not self._split_name(cells)[0])
@@ -131,25 +117,20 @@ class ClauseWriter:
         if is_unnamed and aside and is_setting and not isinstance(term, Time):
             return f"{scope}{term.extreme(ranking.descending, ranking.rank)}{aside} {term.was} {where.rest}"
         described = f"the {adjective} {noun}" if adjective else f"the {noun} {predicate.modifier()}"
-        return scope + self._identify(described + aside, cells, predicate.finite() + aside)
+        return scope + self._identify(described + aside, cells, predicate, figure)
 
     def _tie(self, top: Node, ranking: Ranking, size: int) -> str:
         say, term, scope = self.say, self.say.term(ranking.column), self._scope(ranking.rows)
         members = self.facts.take_members(top, size)
         names = [name for member in members if (name := say.name(*member))]
-        if names:
-            subject = english.join(names)
-        elif members:  # "The games on 2 May and 9 May".
+        if members and not names:  # "The games on 2 May and 9 May".
             by = say.term(members[0][0])
             which = by.condition("eq", english.join([by.show(literal) for _, literal in members])).modifier()
-            subject = f"the {'ones' if scope else say.nouns} {which}"
-        else:
-            subject = english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"
-        verb, place, *_ = say.superlative(ranking).predicate
-        claim = f"tied for {place}" if verb in ("had", "be") else f"jointly {verb} {place}"
-        return f"{scope}{subject} {claim}{self._aside(ranked_value(top), term)}"
+            names = [f"the {'ones' if scope else say.nouns} {which}"]
+        names = names or [english.cardinal(size) if scope else f"{english.opening_cardinal(size)} {say.nouns}"]
+        return scope + english.tie(names, say.superlative(ranking).predicate, self._figure(ranked_value(top), term))
 
-    def _identify(self, described: str, cells: Cells, claim: str | None = None) -> str:
+    def _identify(self, described: str, cells: Cells, claim: Predicate | None = None, figure: str = "") -> str:
         """Says which row fits a description: by name if the cells give one, and else by what it holds."""
         name, others = self._split_name(cells)
         if not name:
@@ -157,7 +138,7 @@ class ClauseWriter:
         rest = f", and {self._holding(others).finite()}" if others else ""
         if self.say.is_timeline:
             return f"{described} was {name}{rest}"
-        return f"{name} {claim or f'was {described}'}{rest}"
+        return english.leads(name, claim or Predicate("be", described), figure) + rest
 
     def _split_name(self, cells: Cells) -> tuple[str | None, Cells]:
         for cell in cells:
@@ -183,7 +164,7 @@ class ClauseWriter:
         if ranking := Ranking.of(value):
             return f"{self._scope(rows)}{term.extreme(ranking.descending, ranking.rank)} {term.was} {shown}"
         group = say.rows(rows, self.facts.take_size(rows))
-        if not isinstance(term, Count) or say.is_timeline:
+        if not isinstance(term, Count) or say.is_timeline or value.module not in ("sum", "avg"):
             return f"across the {group}, {term.aggregate(value.module)} {term.was} {shown}"
         if value.module == "avg":
             return f"the {group} {term.verb} an average of {term.amount(shown)}"
@@ -216,14 +197,18 @@ class ClauseWriter:
         sides = self._sides(diff)
         if not sides or sides[0].column.kind not in (Kind.NUMBER, Kind.DURATION) or not stated.literal.strip("-0.:"):
             return None
-        gap = stated.hedge + figures.figure(stated.literal.removeprefix("-"), sides[0].column)
-        gap = gap.replace("%", " percentage point" if gap == "1%" else " percentage points")
+        own = sides[0].meaning
+        gap = stated.hedge + figures.in_points(
+            figures.figure(stated.literal.lstrip("-"), sides[0].column, own.unit, own.scale)
+        )
         return self._contrast(*sides, greater=not stated.literal.startswith("-"), gap=gap)
 
     def _contrast(self, term: Term, left: Node, right: Node, *, greater: bool, gap: str = "") -> str:
         say, scope = self.say, self._scope(ALL_ROWS)
         first, second = (say.row(rows_of(side)) for side in (left, right))
-        first_figure, second_figure = (self._aside(side, term) for side in (left, right))
+        first_figure, second_figure = (
+            (figure := self._figure(side, term)) and f" ({figure})" for side in (left, right)
+        )
         if not say.is_timeline or isinstance(term, Time) or first.startswith("the "):
             return (
                 f"{scope}{first} {term.comparative(greater, gap).finite()}{first_figure} than {second}{second_figure}"
@@ -236,14 +221,15 @@ class ClauseWriter:
         """Any comparison of any two values, spelled out."""
         (left, right), say = fact.args, self.say
         term = say.term_of(left)
-        relation = _RELATIONS[fact.module][isinstance(right, str)]
+        relation = MODULES[fact.module].form
+        relation = _AGAINST_LITERAL.get(fact.module, relation) if isinstance(right, str) else relation
         if isinstance(right, Node) or not term:
             other = say.value(right)
         elif isinstance(left, Node) and left.module == "diff":
-            other = f"{right} days" if term.column.kind in (Kind.DATE, Kind.MONTH, Kind.DAY) else right
+            other = f"{right} days" if term.column.period else right
         else:
             other = term.show(right)
-        return f"{say.value(left)} {term.was if term else 'was'} {relation}{other}"
+        return english.phrase(say.value(left), term.was if term else "was", relation, other)
 
     # Shared pieces
 
@@ -251,10 +237,10 @@ class ClauseWriter:
         """The opening that limits a claim to some of the rows, or ties it to the title."""
         return f"among the {self.say.rows(rows)}, " if rows != ALL_ROWS or self.say.has_topic else ""
 
-    def _aside(self, value: Node, term: Term) -> str:
-        """A figure in brackets, when the path gives it."""
+    def _figure(self, value: Node, term: Term) -> str:
+        """Empty unless the path gives it."""
         stated = self.facts.take_figure(value)
-        return f" ({_standing_alone(term, stated)})" if stated else ""
+        return _standing_alone(term, stated) if stated else ""
 
 
 def _standing_alone(term: Term, stated: Stated) -> str:

@@ -10,17 +10,19 @@ from murmur_jax.english import figures
 from murmur_jax.errors import PathError
 from murmur_jax.logic.claims import has_gaps
 from murmur_jax.logic.executor import execute, select_rows
+from murmur_jax.logic.modules import MODULES, Genre
 from murmur_jax.logic.syntax import Node
+from murmur_jax.meaning.profile import Profile
 from murmur_jax.tables.phrasing.clauses import ClauseWriter
 from murmur_jax.tables.phrasing.facts import Facts
 from murmur_jax.tables.phrasing.phrases import Phrases, Ranking, rows_of
 
 
-def word_path(path: Node, table: Table, *, with_title: bool = False) -> str:
+def word_path(path: Node, profile: Profile, *, with_title: bool = False) -> str:
     """The sentence that says what a true path says."""
-    if execute(path, table) is not True:
+    if execute(path, table := profile.table) is not True:
         raise PathError(f"only a true claim is worded, and this is not one: {path}")
-    say, facts = Phrases(table, with_title=with_title), Facts(path)
+    say, facts = Phrases(profile, with_title=with_title), Facts(path)
     writer, clauses = ClauseWriter(say, facts), []
     while facts:
         clauses.append(writer.next_clause())
@@ -35,10 +37,11 @@ def word_path(path: Node, table: Table, *, with_title: bool = False) -> str:
 def _skips_gaps(path: Node, table: Table) -> bool:
     """Whether rows were passed over for having no value, where that could change the answer."""
     # A gap counts against a majority, which is true whatever the gap hides.
-    is_majority = any(node.module.startswith("most_") for node in path.walk())
-    counted = {node.args[0] for node in path.walk() if node.module in ("count", "only") and not is_majority}
+    nodes = {node: MODULES[node.module] for node in path.walk() if node.args}
+    is_majority = any(module.form == "most" for module in nodes.values())
+    counted = {node.args[0] for node in nodes if node.module in ("count", "only") and not is_majority}
     return any(
         has_gaps(select_rows(rows_of(node), table), table.column(str(node.args[1])))
-        for node in path.walk()
-        if Ranking.of(node) or node.module in ("sum", "avg") or (node in counted and node.module.startswith("filter"))
+        for node, module in nodes.items()
+        if Ranking.of(node) or module.genre is Genre.AGGREGATION or node in counted
     )

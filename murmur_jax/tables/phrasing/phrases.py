@@ -7,15 +7,14 @@ from typing import NamedTuple
 from murmur_jax import english
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column
-from murmur_jax.data.table import Table
 from murmur_jax.english import Predicate, figures
 from murmur_jax.logic.executor import select_rows
+from murmur_jax.logic.modules import MODULES
 from murmur_jax.logic.syntax import ALL_ROWS, Node
-from murmur_jax.meaning import lexicon
-from murmur_jax.meaning.profile import ENTRY, FIXTURES, Profile
-from murmur_jax.meaning.roles import TIMELINES, Role
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import ENTRY, TIMELINES, Form, Role, RowKind
 from murmur_jax.tables.phrasing.labels import Label
-from murmur_jax.tables.phrasing.terms import Age, Count, Rank, Superlative, Term, counted_things
+from murmur_jax.tables.phrasing.terms import Age, Count, Rank, Superlative, Term
 from murmur_jax.tables.phrasing.times import Time
 
 _IN_THE_LIST = "in the list of "
@@ -34,10 +33,9 @@ class Ranking(NamedTuple):
 
     @classmethod
     def of(cls, node: Node | str) -> "Ranking | None":
-        if isinstance(node, str) or not node.module.endswith(("max", "min")):
+        if isinstance(node, str) or node == ALL_ROWS or (descending := MODULES[node.module].descending) is None:
             return None
-        rank = int(str(node.args[2])) if node.module.startswith("nth_") else 1
-        return cls(rows_of(node), str(node.args[1]), node.module.endswith("max"), rank)
+        return cls(rows_of(node), str(node.args[1]), descending, int(str(node.args[2])) if node.args[2:] else 1)
 
 
 def rows_of(node: Node) -> Node:
@@ -50,12 +48,11 @@ def rows_of(node: Node) -> Node:
 class Phrases:
     """Words the parts of paths about one table."""
 
-    def __init__(self, table: Table, *, with_title: bool) -> None:
-        self.table = table
-        self.noun = table.profile.noun
-        self.nouns = english.plural(self.noun)
-        self._topic = _topic(table.title) if with_title and table.title else ""
-        self._term = functools.cache(lambda column: term_for(column, table.profile))
+    def __init__(self, profile: Profile, *, with_title: bool) -> None:
+        self.profile, self.table, self.noun, self.nouns = profile, profile.table, profile.noun, profile.nouns
+        self.is_timeline = profile.is_timeline
+        self._topic = _topic(self.table.title) if with_title and self.table.title else ""
+        self._term = functools.cache(lambda column: term_for(column, profile))
 
     def term(self, name: Node | str) -> Term:
         return self._term(self.table.column(str(name)))
@@ -73,8 +70,10 @@ class Phrases:
         """What a filter, a quantifier or a ranking says of a row."""
         if ranking := Ranking.of(node):
             return self.superlative(ranking).predicate
-        term, operand = self.term(node.args[1]), node.args[2]
-        test = node.module.partition("_")[2]
+        module, term = MODULES[node.module], self.term(node.args[1])
+        if not (test := module.test):
+            return Predicate.of(module.form.replace("{}", term.noun))
+        operand = node.args[2]
         if isinstance(operand, Node):
             return Term.condition(term, test, self.value(operand))
         return term.condition(test, figures.name(operand) if test == "contains" else term.show(operand))
@@ -87,7 +86,7 @@ class Phrases:
         conditions: list[str] = []
         among = ""
         while node != ALL_ROWS and not among:
-            conditions.insert(0, self.condition(node).modifier())
+            conditions.insert(0, self.condition(node).modifier(not (one or count == 1)))
             is_ranking, node = Ranking.of(node), rows_of(node)
             # A rank holds within its own rows, so it cannot be joined to other conditions with "and".
             if node != ALL_ROWS and (is_ranking or Ranking.of(node)):
@@ -108,22 +107,15 @@ class Phrases:
         """What a row is called, when this column's value is its name: "Kenya", "week 3", "customer 1502"."""
         term = self.term(column)
         shown = term.show(literal)
-        if term.column is not self.table.profile.key:
+        if term.column is not self.profile.key:
             return None
-        if self.noun == "episode":
-            return f"“{shown}”" if term.role is Role.NAME else None if term.role is Role.TIME else f"episode {shown}"
         if term.role is Role.IDENTIFIER:
-            return f"{self.noun} {shown}" if self.noun != ENTRY else f"{term.label} {shown}"
+            return f"{self.noun if self.noun != ENTRY else term.label} {shown}"
         if isinstance(term, Time):
-            return term.reference(shown) if term.key == self.noun or self.is_timeline else None
-        if self.noun in FIXTURES:
+            return term.reference(shown) if term.meaning.noun == self.noun or self.is_timeline else None
+        if self.profile.is_event:
             return None
-        return f"the {shown}" if lexicon.TAKES_THE.fullmatch(shown) else shown
-
-    @property
-    def is_timeline(self) -> bool:
-        """Whether each row is a time, which is in a sentence's setting rather than its subject."""
-        return self.table.profile.is_timeline
+        return f"“{shown}”" if self.profile.meaning.row_kind is RowKind.WORK else english.with_the(shown)
 
     def row(self, node: Node) -> str:
         """The rows that a `hop` reads."""
@@ -157,25 +149,26 @@ class Phrases:
         """A clause, in which a bare header becomes the subject: "the team was Honda in most of the years"."""
         if not predicate.clause:
             return f"{subject} {predicate.finite(plural)}"
-        setting = self.preposition if self.is_timeline else "in" if self.noun in (*FIXTURES, "race") else "for"
+        setting = self.preposition if self.is_timeline else "in" if self.profile.is_event else "for"
         return f"{predicate.clause} {setting} {subject}"
 
     @property
     def preposition(self) -> str:
-        return "on" if self.noun in ("date", "day") else "in"
+        key = self.profile.key
+        return "on" if key and self.profile[key].calendar in ("date", "day") and self.noun != "month" else "in"
 
 
 def term_for(column: Column, profile: Profile) -> Term:
-    role = profile.roles[column]
-    if role in TIMELINES or column.period:
+    role, own = profile.roles.get(column, Role.TIME), profile[column]
+    if (role in TIMELINES and column.kind is not Kind.TEXT) or column.period:
         return Time(column, profile)
     if column.kind is Kind.TEXT or role in (Role.IDENTIFIER, Role.CATEGORY, Role.NAME):
         return Label(column, profile)
     if role is Role.RANK:
         return Rank(column, profile)
-    if counted := counted_things(column, profile):
-        return Count(column, profile, counted)
-    return (Age if column.header.key == "age" else Term)(column, profile)
+    if own.form is Form.COUNT and not own.unit:
+        return Count(column, profile)
+    return (Age if own.degree == "oldest" else Term)(column, profile)
 
 
 def dated_event(title: str) -> str | None:

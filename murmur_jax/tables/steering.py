@@ -1,0 +1,58 @@
+"""Which rows a description is of, and what the user wants to hear of first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from murmur_jax import english
+from murmur_jax.errors import PathError, did_you_mean
+from murmur_jax.logic import conditions
+from murmur_jax.logic.executor import select_rows
+from murmur_jax.logic.modules import MODULES
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Role
+from murmur_jax.tables.findings.study import Focus
+from murmur_jax.tables.phrasing.phrases import term_for
+
+
+class Steering(NamedTuple):
+    rows: Node  # Of the whole table.
+    profile: Profile  # Of those rows.
+    conditions: str  # In words: "whose region is North". Leaving totals out needs none.
+    focus: Focus | None
+
+
+def steer(whole: Profile, where: Sequence[str], focus: str | None) -> Steering:
+    """Totals, plans and forecasts are left out, unless the user asks for them by name."""
+    rows, aim = conditions.filters(where, whole.table), _find_focus(focus, whole) if focus else None
+    if aim and aim.level is not None and aim.column.texts[aim.level] in whole[aim.column].levels:
+        rows, focus = call("filter_eq", rows, aim.column.name, aim.column.literal(aim.level)), None
+    told = conditions.without_odd_levels(rows, whole, ("plan", "forecast"))
+    rows = conditions.without_odd_levels(told, whole, ("total",))
+    profile = whole if rows == ALL_ROWS else Profile(whole.table.take(select_rows(rows, whole.table)), whole.meaning)
+    return Steering(rows, profile, _in_words(told, whole), _find_focus(focus, profile) if focus else None)
+
+
+def _find_focus(name: str, profile: Profile) -> Focus:
+    table = profile.table
+    try:
+        return Focus(table.column(name))
+    except PathError:
+        holders = [(column, level) for column in table.columns if (level := column.level(name)) is not None]
+    if not holders:
+        known = (text for column in table.columns for text in (column.name, *column.strays[:1000]))
+        raise PathError(f"no column or value {name!r} to focus on{did_you_mean(name, known)}")
+    return Focus(*min(holders, key=lambda holder: holder[0] not in (profile.key, *profile.descriptors)))
+
+
+def _in_words(rows: Node, profile: Profile) -> str:
+    said = []
+    for node in reversed([node for node in rows.walk() if node != ALL_ROWS]):
+        term, test = term_for(profile.table.column(str(node.args[1])), profile), MODULES[node.module].test
+        if test == "contains":
+            condition = f"includes “{node.args[2]}”"
+        else:
+            is_time = term.role is Role.TIME or term.meaning.calendar
+            condition = "is " + english.bound(test, term.show(str(node.args[2])), "time" if is_time else "level")
+        said.append(f"whose {term.label if not term.is_familiar else term.noun} {condition}")
+    return english.join(said)
