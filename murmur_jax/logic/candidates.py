@@ -19,7 +19,7 @@ from murmur_jax.logic.parts import is_composite
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import ALL_ROWS, Node, call
 from murmur_jax.logic.values import Type
-from murmur_jax.meaning.value import TIMELINES, Role
+from murmur_jax.meaning.value import TIMELINES, Aggregation, Role
 
 Arguments: TypeAlias = Iterator[tuple[Node | str, ...]]  # Each tuple follows the state's own path.
 
@@ -178,7 +178,7 @@ def universals(test: str, state: State) -> Arguments:
 
 
 def majorities(test: str, state: State) -> Arguments:
-    if _is_open_group(state) and not state.scope.profile.weight:
+    if _is_open_group(state):
         needed = 0.5 if test in ("eq", "contains") else _CLEAR_MAJORITY
         for column, literal, passing in _tests(state, test):
             if needed * len(state.rows) < passing < _filled(state, column):
@@ -193,7 +193,8 @@ def varying(roles: tuple[Role, ...], state: State) -> Arguments:
         for column in _columns(state, *roles):
             # A round or a quarter that recurs groups the rows, and does not order them.
             is_stage = state.scope.roles[column] is Role.SEQUENCE and len(column.texts) < column.counts.sum()
-            if _varies(state, column) and _is_well_filled(state, column) and not is_stage:
+            is_running = state.scope.profile[column].aggregation is Aggregation.RUNNING  # It is highest at the end.
+            if _varies(state, column) and _is_well_filled(state, column) and not (is_stage or is_running):
                 yield (column.name,)
 
 
@@ -222,7 +223,7 @@ def runners_up(roles: tuple[Role, ...], state: State) -> Arguments:
 
 
 def several_rows(state: State) -> Arguments:
-    if state.type is Type.ROWS and len(state.rows) > 1 and not state.scope.profile.weight:
+    if state.type is Type.ROWS and len(state.rows) > 1:
         yield ()
 
 
@@ -232,7 +233,7 @@ def sole_row(state: State) -> Arguments:
     if state.type is Type.ROWS and column and len(state.rows) == 1 and len(state.before.rows) >= _MIN_GROUP:
         loners = np.count_nonzero(state.before.counts(column) == 1) if state.module == "filter_eq" else 0
         is_position = state.scope.roles[column] in (Role.NAME, Role.RANK, Role.SEQUENCE, Role.IDENTIFIER)
-        if not (is_position or state.scope.profile.weight) and loners <= min(_MAX_LONERS, len(state.before.rows) // 2):
+        if not is_position and loners <= min(_MAX_LONERS, len(state.before.rows) // 2):
             yield ()
 
 

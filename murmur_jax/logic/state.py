@@ -24,6 +24,7 @@ class Scope:
     def __init__(self, profile: Profile, favoured: Column | None = None) -> None:
         self.profile, self.table, self.roles, self.key = profile, profile.table, profile.roles, profile.key
         sayable = [column for column in profile.columns if self.roles[column] is not Role.UNUSED]
+        sayable = [column for column in sayable if column.name != profile.meaning.metric]  # Its rows are not alike.
         needed = (self.key, favoured, profile.main, profile.time, profile.entity)
 
         def precedence(column: Column) -> tuple[bool, bool, float]:

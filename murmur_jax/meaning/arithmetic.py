@@ -68,7 +68,7 @@ def whole_of(groups: Column, column: Column) -> tuple[int, float] | None:
     sums = group_sums(groups, column)
     top = int(sums.argmax())
     miss = abs(2 * sums[top] - sums.sum())
-    if np.count_nonzero(sums) < 3 or miss > 0.002 * sums[top]:
+    if np.count_nonzero(sums) < 3 or miss > 0.05 * sums[top]:
         return None
     scale = 10 ** (9 if column.decimals is None else column.decimals)
     grain = math.gcd(*(round(number * scale) for number in column.numbers[:200].tolist())) / scale

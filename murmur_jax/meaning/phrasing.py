@@ -84,7 +84,7 @@ class _Phrasing:
         return found | self._of_label(column, header)
 
     def _of_measure(self, column: Column, header: Header, found: Mapping[str, Any]) -> dict[str, Any]:
-        own, words, form = self.meaning[column.name], self.words, found["form"]
+        words, form = self.words, found["form"]
         fields: dict[str, Any] = {
             "summary": look_up(words["summaries"], header.key),
             "family": self.families.get(column),
@@ -99,7 +99,8 @@ class _Phrasing:
             return fields | {"form": Form.COUNT, "phrase": things, "verb": verb.removeprefix("had")}
         if can_count and (counted := re.fullmatch(words["counted"], header.label)):
             return fields | {"form": Form.COUNT, "phrase": counted[1] or english.plural(counted[2])}
-        if form is Form.NAME and column.name.istitle() and header.label == column.name.lower():
+        is_rare = header.label not in vocabulary.common_words()
+        if form is Form.NAME and is_rare and column.name.istitle() and header.label == column.name.lower():
             return fields | {"phrase": column.name}  # It may be a name, as of a party over its votes.
         if form in (Form.COUNT, Form.MASS, Form.NOUN):
             is_plural, is_count = english.is_plural(header.key), form is Form.COUNT and can_count

@@ -68,7 +68,13 @@ class Profile:
     def _role(self, column: Column) -> Role:
         own = self[column]
         is_sampling_weight = column is self.weight and own.aggregation not in _AT_ONE_TIME
-        if not len(column.texts) or is_sampling_weight or (own.role, own.aggregation) == (Role.MEASURE, "mixed"):
+        is_settled = own.levels and len(column.texts) == 1  # Only the actual rows are left.
+        if (
+            not len(column.texts)
+            or is_sampling_weight
+            or is_settled
+            or (own.role, own.aggregation) == (Role.MEASURE, "mixed")
+        ):
             return Role.UNUSED
         if own.role is Role.NAME or (own.role in ORDERED and column.kind is Kind.TEXT):
             return Role.CATEGORY  # Until it proves to be the key.
@@ -87,9 +93,12 @@ class Profile:
 
     @functools.cached_property
     def clock(self) -> Column | None:
-        """The time through which the rows run. A list of named things or of games has none."""
+        """The time through which the rows run. A list of people, of named things or of games has none."""
         time, key = self.time, self.key
-        if not time or self.is_event or (key and self.roles[key] is Role.NAME):
+        are_named = (
+            key and key is not time and (self.roles[key] is Role.NAME or self.meaning.row_kind is RowKind.PERSON)
+        )
+        if not time or self.is_event or are_named:
             return None
         is_ordered = self.roles[time] in TIMELINES and time.kind is not Kind.DAY
         return time if is_ordered and time.is_full and len(time.texts) > 1 else None

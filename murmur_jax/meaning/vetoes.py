@@ -11,7 +11,7 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, determines, tell_apart
 from murmur_jax.data.table import Table
 from murmur_jax.meaning import arithmetic, vocabulary
-from murmur_jax.meaning.headers import UNNAMED
+from murmur_jax.meaning.headers import UNNAMED, parse_header
 from murmur_jax.meaning.profile import Profile
 from murmur_jax.meaning.value import ORDERED, TIMELINES, Aggregation, Author, Decision, Meaning, Role, decide
 
@@ -21,6 +21,7 @@ _LEAST_STEPS, _LEAST_RUNNING_STEPS = 4, 9
 _LEAST_REPEATS = 4
 # A whole is believed when so many totals were as likely by chance. The second is for one with a name such as "All".
 _SURE_WHOLE, _NAMED_WHOLE = 2000, 10
+_EXACT = 250  # Below this, a group that is about half of everything would pass for a whole.
 
 
 def against_role(role: Role, column: Column) -> str | None:
@@ -139,12 +140,16 @@ def wholes(profile: Profile) -> Iterator[Decision]:
             continue
         odds: dict[int, float] = {}
         for level, chances in filter(None, (arithmetic.whole_of(groups, column) for column in amounts)):
-            odds[level] = odds.get(level, 1) * chances / (1 if level in odds else len(amounts))
+            if chances >= _EXACT or _is_named_as_total(groups, level):
+                odds[level] = odds.get(level, 1) * chances / (1 if level in odds else len(amounts))
         for level, chances in odds.items():
-            is_named = vocabulary.matches(vocabulary.load("values")["likely_totals"], groups.texts[level])
             is_parallel = groups.counts[level] <= np.sort(groups.counts)[-2]  # Or it is only the largest group.
-            if is_parallel and chances >= (_NAMED_WHOLE if is_named else _SURE_WHOLE):
+            if is_parallel and chances >= (_NAMED_WHOLE if _is_named_as_total(groups, level) else _SURE_WHOLE):
                 yield from decide(Author.DATA, groups.name, levels={groups.texts[level]: "total"})
+
+
+def _is_named_as_total(groups: Column, level: int) -> bool:
+    return vocabulary.matches(vocabulary.load("values")["likely_totals"], groups.texts[level])
 
 
 def sums(profile: Profile) -> Iterator[Decision]:
@@ -162,7 +167,8 @@ def sums(profile: Profile) -> Iterator[Decision]:
     for column in summed:
         # A figure that is copied onto each row of its group, as a country's area is, would be counted many times.
         is_copied = len(column.texts) > 1 and any(determines(group, column) for group in groups)
-        if (holds_wholes or is_copied) and profile[column].aggregation is not Aggregation.RUNNING:
+        is_percentage = "%" in (column.unit, parse_header(column.name).unit)
+        if (holds_wholes or is_copied or is_percentage) and profile[column].aggregation is not Aggregation.RUNNING:
             yield from decide(Author.DATA, column.name, aggregation=Aggregation.RATIO)
         else:
             yield from decide(Author.DATA, column.name, aggregation=_through_time(column, profile))

@@ -142,9 +142,13 @@ def _is_padding(state: State, said: int) -> bool:
     genre = genre_of(state)
     if genre is Genre.LOOKUP:
         return len(state.scope.table) > 2
-    column = state.column
+    column, profile = state.column, state.scope.profile
+    if profile.weight and not (genre is Genre.SUPERLATIVE and column is profile.key):
+        return True  # Its rows stand for more cases or fewer, so counting or comparing them would mislead.
+    if genre in (Genre.COUNT, Genre.MAJORITY) and column and column in (profile.entity, profile.clock):
+        return True  # That is how a panel is laid out.
     is_code = column and column.kind is Kind.NUMBER and state.scope.roles[column] is Role.CATEGORY
-    if said and column and is_code and not state.scope.profile[column].yes:  # Nobody knows what its values stand for.
+    if said and column and is_code and not profile[column].yes:  # Nobody knows what its values stand for.
         return True
     # A leader can be named on any column. Other talk of an unknown one is kept for when there is nothing better.
     is_leader = genre is Genre.SUPERLATIVE and state.column is state.scope.key and not state.filters

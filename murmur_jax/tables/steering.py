@@ -49,10 +49,13 @@ def _in_words(rows: Node, profile: Profile) -> str:
     said = []
     for node in reversed([node for node in rows.walk() if node != ALL_ROWS]):
         term, test = term_for(profile.table.column(str(node.args[1])), profile), MODULES[node.module].test
-        if test == "contains":
+        others = [text for text in term.column.texts if text not in term.meaning.levels]
+        if test == "not_eq" and node.args[2] in term.meaning.levels and len(others) == 1:
+            condition = f"is {others[0]}"
+        elif test == "contains":
             condition = f"includes “{node.args[2]}”"
         else:
             is_time = term.role is Role.TIME or term.meaning.calendar
             condition = "is " + english.bound(test, term.show(str(node.args[2])), "time" if is_time else "level")
         said.append(f"whose {term.label if not term.is_familiar else term.noun} {condition}")
-    return english.join(said)
+    return english.join([*dict.fromkeys(said)])

@@ -19,7 +19,8 @@ def find(study: Study) -> Iterator[Finding]:
     if study.clock and study.clock.is_key and 2 < len(members) <= _MAX_MEMBERS:
         yield from attempt(study, leading_member, members)
     for column in measures if len(study.table) == 1 and profile.meaning.metric else ():
-        yield from attempt(study, lone_figure, column)
+        if not profile[column].period:
+            yield from attempt(study, lone_figure, column)
 
 
 def leading_member(draft: Draft, members: Sequence[Column]) -> Finding:
@@ -41,4 +42,4 @@ def leading_member(draft: Draft, members: Sequence[Column]) -> Finding:
 def lone_figure(draft: Draft, column: Column) -> Finding:
     term = draft.study.term(column)
     text = f"{term.subject} {term.was} {draft.figure(call('hop', ALL_ROWS, column.name), column)}"
-    return draft.finish("lookup", text, 0.1 if term.meaning.period else 0.5, [column], [("aggregate", column)])
+    return draft.finish("lookup", text, 0.5, [column], [("aggregate", column)])
