@@ -10,7 +10,14 @@ from murmur_jax.data import cells
 from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 
-_SPANS = {"day": (1, 1), "week": (7, 7), "month": (20, 35), "quarter": (88, 94), "year": (360, 370)}  # In days.
+_SPANS = {
+    "hour": (1 / 24, 1 / 24),
+    "day": (1, 1),
+    "week": (7, 7),
+    "month": (20, 35),
+    "quarter": (88, 94),
+    "year": (360, 370),
+}  # In days.
 _MAX_PARTS = 1000
 
 

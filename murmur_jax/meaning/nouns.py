@@ -18,6 +18,12 @@ def noun_of(header: str) -> str:
     return noun if is_noun else ""
 
 
+def opening_noun(header: str) -> str:
+    """As "order" is of `order_date`."""
+    first, *others = parse_header(header).key.split() or [""]
+    return noun_of(first) if others else ""
+
+
 def listed_in(title: str) -> str:
     """As "ship" is in "List of ships of the navy"."""
     words = vocabulary.load("nouns")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from murmur_jax.data.cells import Kind
+from murmur_jax.data.cells import SECONDS_PER_DAY, Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.table import Table
 from murmur_jax.meaning import arithmetic, nouns, vetoes, vocabulary
@@ -27,9 +27,11 @@ ROLE_OF_USE = {
 }
 # The probabilities that a decision needs, chosen on the validation tables.
 _SURE_SUM = 0.93
+_UNCLEAR_FOR_SUM = 0.3
 _SURE_MEASURE = 0.6
 _SURE_END = 0.75
 _SURE_NOUN = 0.3
+_SURE_OF_OTHER_THAN_PERIOD = 0.9
 
 
 def requests(table: Table) -> tuple[ColumnsRequest, ...]:
@@ -71,14 +73,15 @@ def of_columns(table: Table, known: Meaning, beliefs: Beliefs) -> Iterator[Decis
         role = max(chances, key=chances.__getitem__)
         if not known.decision("role", column.name):
             yield Decision(place, "role", role, Author.MODEL if len(roles) > 1 else Author.DATA, chances[role])
+        forms = beliefs.forms[column.name]
         if role is Role.MEASURE:
-            yield _aggregation(place, uses, chances[role])
+            is_clear = forms["unclear"] < _UNCLEAR_FOR_SUM
+            yield _aggregation(place, uses, chances[role], is_clear=is_clear)
             end, chance = max(beliefs.ends[column.name].items(), key=lambda item: item[1])
             if end and chance >= _SURE_END:
                 yield Decision(place, "better", end, Author.MODEL, chance)
         if role is Role.CATEGORY and (yes := _yes(column)) and (column.kind is Kind.TEXT or uses["flag"] > 0.7):
             yield Decision(place, "yes", yes, Author.MODEL, max(uses["flag"], column.kind is Kind.TEXT))
-        forms = beliefs.forms[column.name]
         form = "unclear" if forms["unclear"] > 0.5 else max(FORMS[:-1], key=forms.__getitem__)
         yield Decision(place, "form", Form.NAME if form == "unclear" else Form(form), Author.MODEL, forms[form])
 
@@ -97,12 +100,13 @@ def _open_roles(column: Column, table: Table, known: Meaning) -> set[Role]:
     return likely & implied or {role for role in implied if not vetoes.against_role(role, column)}
 
 
-def _aggregation(place: tuple[str, ...], uses: dict[str, float], is_measure: float) -> Decision:
+def _aggregation(place: tuple[str, ...], uses: dict[str, float], is_measure: float, *, is_clear: bool) -> Decision:
+    """Nothing is summed unless its header says what it is."""
     flow, adds_up = uses["flow"], uses["flow"] + uses["stock"]
     likeliest = max(("flow", "stock", "running", "ratio", "mixed"), key=uses.__getitem__)
-    if flow >= _SURE_SUM:
+    if is_clear and flow >= _SURE_SUM:
         found, chance = "flow", flow
-    elif adds_up >= _SURE_SUM:
+    elif is_clear and adds_up >= _SURE_SUM:
         found, chance = "stock", adds_up
     elif is_measure < _SURE_MEASURE:
         found, chance = "none", is_measure
@@ -130,31 +134,40 @@ def of_main(profile: Profile, beliefs: Beliefs) -> Iterator[Decision]:
 
 def of_rows(profile: Profile, beliefs: Beliefs) -> Iterator[Decision]:
     """Gives a noun to the rows; or in a panel, to the things that they follow."""
-    table, entity = profile.table, profile.entity
-    chances = {noun or ENTRY: chance for noun, chance in beliefs.nouns.items()}
-    for column in table.columns:
-        if noun := nouns.noun_of(column.name):
-            chances[noun] = max(chances.get(noun, 0), beliefs.mark("noun", column))
-            if column is not entity and profile.roles[column] is not Role.MEASURE and _repeats(column):
-                chances[noun] = -1  # Rows that share a customer are not customers.
-    if listed := nouns.listed_in(table.title or ""):
-        chances[listed] = 1.0
-    is_dated = profile.time is not None and profile.time.is_key
-    possible = [noun for noun in chances if is_dated or nouns.kind_of(noun) is not RowKind.PERIOD]
-    noun = max(possible, key=chances.__getitem__)
+    entity, time, chances = profile.entity, profile.time, _noun_chances(profile, beliefs)
+    is_period = {noun: nouns.kind_of(noun) is RowKind.PERIOD for noun in chances}
+    noun = max((noun for noun in chances if not is_period[noun]), key=chances.__getitem__)
     noun, chance = noun if chances[noun] >= _SURE_NOUN else ENTRY, chances[noun]
+    is_unnamed = not (profile.name or profile.meaning.key) and (noun == ENTRY or chance < _SURE_OF_OTHER_THAN_PERIOD)
+    is_timeline = is_unnamed or max(chances[each] * is_period[each] for each in chances) > chance
     if entity:
         yield from decide(Author.DATA, entity=entity.name)
-        if noun != ENTRY and not nouns.noun_of(entity.name) and entity is profile.name:
+        if noun != ENTRY and entity is profile.name and chances.get(nouns.noun_of(entity.name), 0) < _SURE_NOUN:
             yield Decision(("columns", entity.name), "noun", noun, Author.MODEL, chance)
-    elif profile.time and is_dated and (nouns.kind_of(noun) is RowKind.PERIOD or (noun == ENTRY and not profile.name)):
-        period = arithmetic.spacing(profile.time) or profile[profile.time].calendar
-        is_moment = profile.time.period == "time"
-        yield from decide(Author.DATA, noun=ENTRY if is_moment else period or profile[profile.time].noun or ENTRY)
-        yield from decide(Author.DATA, row_kind=RowKind.THING if is_moment else RowKind.PERIOD)
+    elif time and time.is_key and is_timeline and (period := _period(profile, time)):
+        yield from decide(Author.DATA, noun=period, row_kind=RowKind.PERIOD)
     else:
         yield Decision((), "noun", noun, Author.MODEL, chance)
 
 
-def _repeats(column: Column) -> bool:
-    return len(column.texts) < column.counts.sum()
+def _noun_chances(profile: Profile, beliefs: Beliefs) -> dict[str, float]:
+    chances = {noun or ENTRY: chance for noun, chance in beliefs.nouns.items()}
+    for mark, noun_in in (("opening", nouns.opening_noun), ("noun", nouns.noun_of)):
+        for column in profile.table.columns:
+            if noun := noun_in(column.name):  # Either head's word is enough.
+                chances[noun] = 1 - (1 - chances.get(noun, 0)) * (1 - beliefs.mark(mark, column) * 0.9)
+    if listed := nouns.listed_in(profile.table.title or ""):
+        chances[listed] = 1.0
+    labels = (column for column in profile.table.columns if profile.roles[column] in (Role.CATEGORY, Role.IDENTIFIER))
+    # Rows that share a customer are not customers.
+    shared = {nouns.noun_of(c.name) for c in labels if c is not profile.entity and len(c.texts) < c.counts.sum()}
+    return {noun: chance for noun, chance in chances.items() if noun not in shared}
+
+
+def _period(profile: Profile, time: Column) -> str:
+    """What each of the times is. Dates that mostly follow one another are days, as trading days are."""
+    if spacing := arithmetic.spacing(time):
+        return spacing
+    if time.period == "date" and len(time.numbers) > 1 and np.median(np.diff(time.numbers)) == SECONDS_PER_DAY:
+        return "day"
+    return "" if time.period == "time" else profile[time].calendar or nouns.noun_of(time.name)

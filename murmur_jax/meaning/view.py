@@ -122,6 +122,8 @@ def _number_traits(column: Column) -> Iterator[str]:
 
 def _company_traits(column: Column, columns: Sequence[Column], clock: Column | None) -> Iterator[str]:
     others = [other for other in columns if other is not column]
+    yield f"other keys:{band(sum(other.is_key for other in others), (0, 1, 3))}:{column.is_key}:{column.kind.name}"
+    yield f"times:{clock and clock is not column and ('own' if clock.is_key else 'shared')}:{column.kind.name}"
     if clock and clock is not column and len(column.texts) > 1:
         yield f"panel:{not (clock.is_key or column.is_key) and tell_apart(clock, column)}:{column.kind.name}"
         if column.kind is Kind.NUMBER and clock.is_key:

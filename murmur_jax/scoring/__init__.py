@@ -6,24 +6,28 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from murmur_jax.models.weights import for_inference
     from murmur_jax.scoring.likelihood import TextBatch, fluency, load_language_model
-    from murmur_jax.scoring.loading import load_saliency
+    from murmur_jax.scoring.loading import load_meaning, load_saliency
+    from murmur_jax.scoring.meaning_heads import ColumnBatch, pack_columns, read_columns
     from murmur_jax.scoring.nli import PairBatch, entailment, load_entailment
-    from murmur_jax.scoring.requests import Branch, Request, Step, TableView
+    from murmur_jax.scoring.requests import USES, Branch, Request, Step, TableView
     from murmur_jax.scoring.table_once import SaliencyBatch, saliency
     from murmur_jax.scoring.value_function import value
 
 # Loaded on first use, so that a search can name the value function without importing JAX.
 _HOMES = {
-    **dict.fromkeys(["Branch", "Request", "Step", "TableView"], "requests"),
+    **dict.fromkeys(["USES", "Branch", "Request", "Step", "TableView"], "requests"),
     **dict.fromkeys(["SaliencyBatch", "saliency"], "table_once"),
     **dict.fromkeys(["PairBatch", "entailment", "load_entailment"], "nli"),
     **dict.fromkeys(["TextBatch", "fluency", "load_language_model"], "likelihood"),
-    "load_saliency": "loading",
+    **dict.fromkeys(["ColumnBatch", "pack_columns", "read_columns"], "meaning_heads"),
+    **dict.fromkeys(["load_meaning", "load_saliency"], "loading"),
     "for_inference": ".models.weights",
     "value": "value_function",
 }
 __all__ = [
+    "USES",
     "Branch",
+    "ColumnBatch",
     "PairBatch",
     "Request",
     "SaliencyBatch",
@@ -35,7 +39,10 @@ __all__ = [
     "for_inference",
     "load_entailment",
     "load_language_model",
+    "load_meaning",
     "load_saliency",
+    "pack_columns",
+    "read_columns",
     "saliency",
     "value",
 ]

@@ -10,7 +10,7 @@ VIEW_COLUMNS = 24  # The most in one view.
 USES = (*"name id cat flag time seq rank".split(), *"flow stock running ratio mixed".split(), "unused")
 FORMS = ("count", "mass", "noun", "unclear")
 ENDS = ("", "high", "low")
-MARKS = ("main", "name", "time", "entity", "weight", "treatment", "metric", "members", "noun")
+MARKS = ("main", "name", "time", "entity", "weight", "treatment", "metric", "members", "noun", "opening")
 
 
 class TableView(NamedTuple):
@@ -53,5 +53,7 @@ class ColumnBeliefs(NamedTuple):
     uses: np.ndarray  # [columns, USES]
     forms: np.ndarray  # [columns, FORMS]
     ends: np.ndarray  # [columns, ENDS] which end is better
-    marks: np.ndarray  # [columns, MARKS] each apart; "noun" is that its header holds a noun for the rows
+    marks: (
+        np.ndarray
+    )  # [columns, MARKS] each apart; the last two are that its header, or its first word, names the rows
     nouns: Mapping[str, float]  # That a reader would accept each for the rows. "" stands for "entry".

@@ -19,7 +19,7 @@ from tqdm import tqdm
 
 from murmur_jax import english
 from murmur_jax.meaning.headers import parse_header
-from murmur_jax.meaning.nouns import noun_of
+from murmur_jax.meaning.nouns import noun_of, opening_noun
 from murmur_jax.meaning.view import columns_request
 from murmur_jax.models.weights import Weights, weights_of, with_weights
 from murmur_jax.runtime.pmapped import Pmapped, Replicas
@@ -137,7 +137,8 @@ def _targets(labels: Labels, nouns: Sequence[str]) -> tuple[np.ndarray, np.ndarr
     accepted = {noun: _LATER_CHOICE if at else 1.0 for at, noun in enumerate(labels.accepted_nouns)}
     for at, column in enumerate(labels.columns):
         choices[at] = USES.index(column.use), FORMS.index(_form(column)), ENDS.index(column.better)
-        marks[at, MARKS.index("noun")] = accepted.get(noun_of(column.header) or "-", 0.0)
+        for mark, noun in (("noun", noun_of(column.header)), ("opening", opening_noun(column.header))):
+            marks[at, MARKS.index(mark)] = accepted.get(noun, 0.0) if noun else 0.0
     for mark in labels.marks.keys() & set(MARKS):
         marks[labels.marks[mark], MARKS.index(mark)] = 1.0
     marks[labels.marks.get("main", [])[1:], MARKS.index("main")] = _LATER_CHOICE
