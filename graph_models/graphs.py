@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graph_models.extended import reason, subject_columns, subject_of
+from graph_models.extended import reason
 from graph_models.vocabulary import words
 from murmur_jax.data.column import MISSING
 from murmur_jax.data.graph import Graph
 from murmur_jax.data.table import Table
 from murmur_jax.english.mentions import short_form
-from murmur_jax.tables.results.cleaning import clean, clean_table
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.results import clean, plain_profile, subject_columns, subject_of
 from murmur_jax.tables.results.paragraph import chosen_standings, margin
 
 # Of a larger table these are kept, but minima, maxima and ordinals are those of the whole.
@@ -66,11 +67,11 @@ def to_graph(subject: Table | Graph, *, copy: bool) -> TextGraph:
     if isinstance(subject, Graph):
         _add_triples(graph, subject, copy=copy)
         return graph
-    table = clean_table(subject)
-    _add_caption(graph, table.title or "")
-    _add_cells(graph, table)
+    profile = plain_profile(subject)  # A checkpoint's input must not change with the meaning model.
+    _add_caption(graph, subject.title or "")
+    _add_cells(graph, profile)
     if copy:
-        _add_standings(graph, table)
+        _add_standings(graph, profile)
     return graph
 
 
@@ -96,8 +97,8 @@ def _add_caption(graph: TextGraph, caption: str) -> None:
         graph.link(at, at + 1, EdgeKind.NEXT)
 
 
-def _add_cells(graph: TextGraph, table: Table) -> None:
-    subjects = subject_columns(table)
+def _add_cells(graph: TextGraph, profile: Profile) -> None:
+    table, subjects = profile.table, subject_columns(profile)
     columns = [column for column in table.columns if column not in subjects][:MAX_COLUMNS]
     reasoned = {column: reason(table, column) for column in columns if len(column.numbers)}
     flags = sum((2 * each.is_max + each.is_min for each in reasoned.values()), np.zeros(len(table)))
@@ -118,12 +119,13 @@ def _add_cells(graph: TextGraph, table: Table) -> None:
                     graph.link(subject, graph.add("true", NodeRole.FLAG, "true"), relation, header)
 
 
-def _add_standings(graph: TextGraph, table: Table) -> None:
-    for standing in chosen_standings(table):
+def _add_standings(graph: TextGraph, profile: Profile) -> None:
+    for standing in chosen_standings(profile):
         better = standing.better if standing.are_systems or standing.better == "low" else ""
         role = {"high": NodeRole.METRIC_HIGH, "low": NodeRole.METRIC_LOW, "": NodeRole.METRIC}[better]
         metric = graph.add(standing.label, NodeRole.METRIC_TIED if standing.is_tied(0) else role)
         for entry, place in zip(standing.entries, (EdgeKind.FIRST, EdgeKind.SECOND), strict=False):
             graph.link(metric, graph.add(entry.name, NodeRole.SUBJECT, entry.name), place)
             graph.link(metric, graph.add(entry.shown, NodeRole.FIGURE), place)
-        graph.link(metric, graph.add(margin(table, standing, standing.entries[1]), NodeRole.MARGIN), EdgeKind.MARGIN)
+        gap = margin(profile.table, standing, standing.entries[1])
+        graph.link(metric, graph.add(gap, NodeRole.MARGIN), EdgeKind.MARGIN)

@@ -1,52 +1,37 @@
-"""What the names in a table of results tell: which are metrics, which end of one is better, and which are systems."""
+"""What the names in a table of results tell, by the patterns in words/metrics.toml."""
 
 import re
 from collections.abc import Sequence
-from typing import Literal
 
-Better = Literal["high", "low", ""]
-
-_LOW_ANYWHERE = (
-    r"(?i:\b(perplexit(y|ies)|perp|ppl|error (rate|percentage)s?|mean rank)\b)|"
-    r"\b([WCPAE]?ER|TER|R?MSE|MAPE|MAE|BPC|NLL|MED|MR|FID)\b"
-)
-# These are metrics only at the end of a header: "time expressions" and "error correction" are not.
-_LOW_AT_END = r"(?i:\b(errors?|err|loss|latency|time|cross[- ]entropy)\.?( ?[(\[][^()]*[)\]]| %)?$)|↓"
-_HIGH = (
-    r"(?i:\b(acc(uracy|uracies)?|precision|prec|recall|rec|f-?(1|0\.5|score|measure)|bleu|rouge|meteor|cider|spice|"
-    r"hits|ndcg|pearson|spearman|correlations?|fluency|adequacy|exact match)s?(?![a-z]))|"
-    r"\b([PRF]|Pr|Re|[UL]AS|MRR|MAP|AUC|EM|R-?[12L]|B-?[1-4])\b|↑"
-)
-_RELATIVE = re.compile(r"(?i)reduction|drop|gain|degrad|decreas|increas|Δ|∆|diff|self-bleu|speed")
-_OWN_QUANTITY = re.compile(r"(?i)memory|speed|cost|length|rate|ratio|count|rank|\((?!%)[a-z/ ]{1,6}\)")
-NO_METRIC = re.compile(
-    r"(?i)#|\b(param(eter)?s?|size|dim|layers?|epochs?|year|sd|std|stdev|variance|ci|p[- ]?value|sig)\b|\|"
-)
-OWN = re.compile(r"(?i)\b(ours?|baseline|proposed|this work)\b|et al")
-SYSTEMS = re.compile(r"(?i)\b(model|method|system|approach|architecture|parser|algorithm|classifier|encoder)(e?s)?\b")
-PARTS = re.compile(
-    r"(?i)(data( ?sets?)?|corp(us|ora)|domains?|lang(uage|\.)?s?( pairs?)?|tasks?|class(es)?|categor(y|ies)|labels?|"
-    r"types?|relations?|topics?|genres?|test sets?|splits?|benchmarks?|metrics?)"
-)
-# A row or a column that is worked out from the others competes with none of them.
-DERIVED = re.compile(
-    r"(?i)[Δ∆].*|((abs(olute)?|rel(ative)?|%)\.? )?(delta|diff(erence)?|improv(ement)?|gain|reduction)s?\b.*|"
-    r"(avg|average|mean|overall|total)\.?"
-)
-UNNAMED = re.compile(r"(Column|Row header) \d+|")
+from murmur_jax.meaning import vocabulary
+from murmur_jax.meaning.value import Better
 
 
-def better_end(name: str, low: str = f"{_LOW_ANYWHERE}|{_LOW_AT_END}") -> Better:
-    is_low, is_high = bool(re.search(low, name)), bool(re.search(_HIGH, name))
-    return "" if is_low == is_high or _RELATIVE.search(name) else "low" if is_low else "high"
+def mentions(kind: str, name: str) -> bool:
+    return bool(re.search(vocabulary.load("metrics")["within"][kind], name))
 
 
-def direction(metric: str, others: Sequence[str], title: str) -> Better:
+def is_a(kind: str, name: str) -> bool:
+    return vocabulary.matches(vocabulary.load("metrics")["whole"][kind], name)
+
+
+def better_end(name: str, *, is_caption: bool = False) -> Better:
+    is_low = mentions("low", name) or (not is_caption and mentions("low_at_end", name))
+    return "" if is_low == mentions("high", name) or mentions("relative", name) else "low" if is_low else "high"
+
+
+def direction(metric: str, others: Sequence[str], title: str, known: Better = "") -> Better:
     """By the metric's name. Where no header names a metric, the title may name the one that they all share."""
-    own = better_end(metric)
-    stated = {said.lower() for said in re.findall(r"(?i)\b(low|high)er(?: \w+){1,2} better", title)}
+    own = known or better_end(metric)
+    stated = {said.lower() for said in re.findall(vocabulary.load("metrics")["caption"]["better"], title)}
     if len(stated) == 1:
         return "" if own and {own} != stated else stated.pop()
-    if own or stated or any(map(better_end, others)) or _OWN_QUANTITY.search(metric) or _RELATIVE.search(metric):
+    if (
+        own
+        or stated
+        or any(map(better_end, others))
+        or mentions("own_quantity", metric)
+        or mentions("relative", metric)
+    ):
         return own
-    return better_end(title.partition(". ")[0], _LOW_ANYWHERE)
+    return better_end(title.partition(". ")[0], is_caption=True)

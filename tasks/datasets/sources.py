@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from murmur_jax.errors import ReadError
+from murmur_jax.meaning.results import clean
 from murmur_jax.readers.webnlg import parse_xml, read_entries
-from murmur_jax.tables.results.cleaning import clean
 from tasks.datasets.examples import Example, cells
 
 Find = Callable[[str], Path]  # Gives a file or folder by its name under MURMUR_DATA_DIR, such as "rel2text/dev.json".

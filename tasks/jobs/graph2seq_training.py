@@ -17,9 +17,9 @@ from graph_models.graphs import NodeRole, TextGraph, to_graph
 from graph_models.model import Architecture
 from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError, MurmurError
+from murmur_jax.meaning.results import clean, clean_table, plain_profile
 from murmur_jax.models.weights import Weights, weights_of, with_weights
 from murmur_jax.runtime.shapes import bucket, pad_rows
-from murmur_jax.tables.results.cleaning import clean, clean_table
 from murmur_jax.tables.results.paragraph import paragraph
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
@@ -77,7 +77,7 @@ def read_pairs(
         references = list(example.references) if False in kinds else []
         if isinstance(subject, Table):
             references = [*map(clean, references)]
-            if True in kinds and len(sentences := paragraph(subject, is_plain=True)) > 1:
+            if True in kinds and len(sentences := paragraph(plain_profile(subject), is_plain=True)) > 1:
                 references.append(" ".join(sentence.text for sentence in sentences))
         for text in references:
             tokens = arrays.tokenise(text, graph, copy=copy)

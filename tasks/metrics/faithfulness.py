@@ -13,7 +13,7 @@ from murmur_jax.english.mentions import find_all_names, find_mentions, replace_m
 from murmur_jax.errors import MurmurError
 from murmur_jax.logic.executor import execute
 from murmur_jax.logic.syntax import parse
-from murmur_jax.tables.results.cleaning import clean_table
+from murmur_jax.meaning.results import clean_table
 from tasks.datasets.examples import Example
 from tasks.datasets.outputs import Output
 from tasks.metrics import Measure

@@ -6,12 +6,12 @@ import pytest
 from conftest import random_rows, table_of
 
 from graph_models import arrays
-from graph_models.extended import reason, subject_columns
+from graph_models.extended import reason
 from graph_models.graphs import EdgeKind, NodeRole, to_graph
 from graph_models.vocabulary import Vocabulary
-from murmur_jax import Graph, ReadError, Table
+from murmur_jax import Graph, ReadError, Table, describe, engines
 from murmur_jax.logic.executor import execute
-from murmur_jax.tables.results.cleaning import clean, clean_table
+from murmur_jax.meaning.results import clean, clean_table, plain_profile, subject_columns
 from murmur_jax.tables.results.paragraph import paragraph
 from tasks.metrics.faithfulness import _figures
 
@@ -26,7 +26,7 @@ def facts(graph):
 
 
 def text_of(rows, title=None):
-    return " ".join(sentence.text for sentence in paragraph(table_of(rows, title)))
+    return " ".join(sentence.text for sentence in paragraph(plain_profile(table_of(rows, title))))
 
 
 def test_cleaning_drops_markup_symbols_and_accents_but_not_content():
@@ -44,7 +44,7 @@ def test_cleaning_drops_markup_symbols_and_accents_but_not_content():
     ],
 )
 def test_subjects_are_single_or_composed(rows, names):
-    assert [column.name for column in subject_columns(table_of(rows))] == names
+    assert [column.name for column in subject_columns(plain_profile(table_of(rows)))] == names
 
 
 def test_the_extended_table_shares_ranks_and_skips_gaps():
@@ -71,8 +71,8 @@ def test_any_table_fits_whatever_its_order_and_its_paragraph_is_proved(seed):
         arrays.node_bucket(graph)
         and (graph.nodes, graph.edges) == tuple(vars(to_graph(shuffled, copy=True)).values())[:2]
     )
-    assert paragraph(table) == paragraph(shuffled)
-    for text, path in paragraph(table):
+    assert paragraph(plain_profile(table)) == paragraph(plain_profile(shuffled))
+    for text, path in paragraph(plain_profile(table)):
         assert execute(path, table) is True and _figures(text) <= _figures(f"{path} {header}")
 
 
@@ -153,3 +153,26 @@ def test_a_caption_tells_which_end_is_better_only_when_it_names_the_metric(title
 def test_the_columns_of_a_single_row_are_no_contest_unless_they_are_systems():
     assert not text_of("Sample,Good 1+,Good 2+\nCaptions,96.9,90.3")
     assert "Ours achieves the best" in text_of("Metric,Baseline,Ours\nBLEU,20.5,22")
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "leader", "said"),
+    [
+        ("Perplexity", {}, "Ada", "the lowest"),
+        ("word_error_rate", {}, "Ada", "the lowest"),
+        ("BLEU", {}, "Cy", "the best"),
+        ("Perplexity", {"better": {"Perplexity": "high"}}, "Cy", "the best"),
+        ("Size", {"better": {"Size": "low"}, "labels": {"Size": "memory use"}}, "Ada", "In terms of memory use"),
+    ],
+)
+def test_the_findings_and_the_paragraph_agree_on_the_better_end(header, options, leader, said):
+    rows = [["Ada", "21.5"], ["Bob", "34.2"], ["Eve", "40.9"], ["Cy", "58.1"]]
+    table = Table.from_rows(["Model", header], rows, roles={header: "measure"}, **options)
+    assert str(describe(table, 1)).startswith(f"{leader} had the")
+    for profile in (*engines.profiles([table]), plain_profile(table)):
+        text = " ".join(sentence.text for sentence in paragraph(profile))
+        assert f"{leader} achieves" in text and said in text
+
+
+def test_a_figure_keeps_the_unit_of_its_cells():
+    assert "lowest score of 4 h" in text_of("Model,Time\nAda,4h\nBob,8h")
