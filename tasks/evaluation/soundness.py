@@ -1,99 +1,191 @@
 """Checks descriptions of LogicNLG's tables against the promises of exact wording."""
 
 import collections
-import functools
-import importlib.resources
 import random
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from tqdm import tqdm
 
 from murmur_jax import english
-from murmur_jax.data import cells
+from murmur_jax.data import units
+from murmur_jax.data.numbers import find_numbers
 from murmur_jax.data.table import Table
+from murmur_jax.english import figures
 from murmur_jax.logic.executor import execute
+from murmur_jax.logic.modules import MODULES
 from murmur_jax.logic.syntax import Node, parse
-from murmur_jax.meaning.headers import singular
+from murmur_jax.logic.values import Type
+from murmur_jax.meaning import arithmetic
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import ColumnMeaning, Role
 from murmur_jax.pipeline import describe_tables
 from murmur_jax.render.report import Statement
 from murmur_jax.scoring.service import SaliencyService
+from murmur_jax.search.scheduler import Service
 from tasks.datasets import catalogue
 
 _SENTENCES = 5
-_SCALES = {"million": 6, "billion": 9, "trillion": 12}
-_NUMBER = re.compile(rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)(?: ({'|'.join(_SCALES)}))?")
-_RULES = (
-    *(f"wording/{name}" for name in "clauses english exact facts figures labels lexicon phrases terms times".split()),
-    *(f"findings/{name}" for name in "changes drafting groups overview relations spread study timeline trends".split()),
-    "data/headers",
-    "data/profile",
-)
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
-# "One", "first" and "zero" also say `only`, rank 1 and "no", for which a path has no digits.
+_HIGH = frozenset("highest most longest largest greatest oldest latest worst peaked".split())
+_LOW = frozenset("lowest fewest shortest smallest youngest earliest best".split())
+# All that a sentence may say of its own accord. "One" and "first" also say `only` and rank 1, which have no digits.
+_OWN_WORDS = frozenset(
+    """a an the all any both every no none not one ones only other it that which whose there then than and or s
+    about above across after against among as at before below between by for from in of on to under with
+    is are was were be had has have
+    table lists listed covers including includes marked row rows data entry entries figure figures value missing values
+    ignoring number total combined average mean median middle weighted share correlation
+    period first same different common joint jointly tied
+    more fewer less least higher lower longer shorter larger smaller greater older younger later earlier better worse
+    top high low unusually ahead followed minus ranged rose fell rise fall up down stood overall
+    accounted accounting contributed tended wholly partly lead""".split()
+).union(_HIGH, _LOW)
 _NUMBER_WORDS = {word: n for words in (english.CARDINALS, english.ORDINALS) for n, word in enumerate(words) if n > 1}
+_COMPOUNDS = "|".join(word for word in english.CARDINALS if "-" in word)
+_TOKEN = re.compile(rf"\b(?:{_COMPOUNDS})\b|[^\W\d_]+|\d+")
+_SERIES_ENDS = {"top": [True], "nth_top": [True], "bottom": [False], "change_by": [True, False]}  # "The largest fall".
 
 
-def _numbers(text: str) -> list[set[Decimal]]:
-    """Each number in the text, as the values that it may stand for."""
-    found = []
-    for digits, scale in _NUMBER.findall(text):
-        number = Decimal(digits.replace(",", ""))
-        found.append({number, number.scaleb(_SCALES.get(scale, 0))})
-    for word in _WORD.findall(text.lower()):
-        if spelled := _NUMBER_WORDS.get(word) or _NUMBER_WORDS.get(word.partition("-")[0]):
-            found.append({Decimal(spelled)})
-    return found
+def unsupported(statement: Statement, profile: Profile) -> list[str]:
+    """The sentence's figures, names and words that its path does not give, and superlatives that it contradicts.
+
+    A word may come from the path's literals, the title, the noun for a row, or the meaning of a column in the path.
+    """
+    path, text, listed_faults = parse(statement.path), statement.text, []
+    if overview := re.fullmatch(r"(The table .*), with figures (?:for|including) (.*)", text):
+        measures = (own for own in _meanings(profile) if own.role is Role.MEASURE)
+        phrases = [own.phrase for own in (*measures, *profile.meaning.metrics.values())]
+        text, listed_faults = overview[1], _foreign_words(_spaced(overview[2]), phrases, _numbers(phrases))
+    names, values = _literals(path)
+    meanings = [profile[profile.table.column(name)] for name in names]
+    meanings += [own for value, own in profile.meaning.metrics.items() if value in values]
+    wording = [profile.table.title or "", *names, *_nouns(profile), *_wording(meanings, values)]
+    given = [*wording, *values, *_dates(values, names, profile.table)]
+    scales = {0, *(units.SCALES[own.scale] for own in meanings if own.scale)}
+    numbers = {number.scaleb(scale) for number in _numbers(given) for scale in scales}
+
+    faults = [str(number.digits) for number in find_numbers(text) if number.value not in numbers]
+    rest, strangers = _without_names(text, given, _other_names(profile.table, wording))
+    faults += [*strangers, *_foreign_words(rest, given, numbers), *_contradicted(rest, path), *listed_faults]
+    return list(dict.fromkeys(faults))
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", text.casefold()))
+def _spaced(text: str) -> str:
+    """Its words and digits in lower case, with a space on each side of each."""
+    return f" {' '.join(_TOKEN.findall(text.casefold()))} "
 
 
-@functools.cache
-def _own_vocabulary() -> frozenset[str]:
-    """Every word in the rules of wording, which know no table."""
-    package = importlib.resources.files("murmur_jax")
-    text = " ".join((package / f"{name}.py").read_text(encoding="utf-8") for name in _RULES)
-    words = _words(re.sub(r'"""[\s\S]*?"""|# .*', "", text)) | _words(" ".join(cells.MONTHS))
-    return frozenset([*words, *map(english.plural, words), *map(singular, words)])
+def _literals(path: Node) -> tuple[list[str], list[str]]:
+    """The path's columns, and its other literals."""
+    typed = [
+        pair for node in path.walk() if node.args for pair in zip(node.args, MODULES[node.module].inputs, strict=True)
+    ]
+    literals = [(arg, kind is Type.COLUMN) for arg, kind in typed if isinstance(arg, str)]
+    return [arg for arg, is_name in literals if is_name], [arg for arg, is_name in literals if not is_name]
 
 
-def unsupported(statement: Statement, table: Table) -> list[str]:
-    """The sentence's numbers and names that are not in its path, the headers or the title."""
-    literals = [arg for node in parse(statement.path).walk() for arg in node.args if not isinstance(arg, Node)]
-    headers = [f"{column.name} {column.unit}" for column in table.columns]
-    given = " ; ".join([*literals, table.title or "", *headers])
-    numbers = set().union(*_numbers(given), *_numbers(given.replace(",", " ")), *_numbers(given.replace(" ,", ",")))
-    faults = [str(min(readings)) for readings in _numbers(statement.text) if not readings & numbers]
-    spelling = cells.fold(given)
-    for word in _words(statement.text) - _own_vocabulary():
-        # Wording inflects a header's words, so a word's stem is enough.
-        if word[: max(3, len(word) - 3)] not in spelling and word[:-1] not in spelling:
-            faults.append(word)
-    return faults
+def _meanings(profile: Profile) -> list[ColumnMeaning]:
+    return [profile[column] for column in profile.table.columns]
 
 
-def evaluate_soundness(service: SaliencyService, split: str, limit: int | None = None) -> dict[str, int]:
+def _nouns(profile: Profile) -> list[str]:
+    """What the rows may be called. Those of one time, in a panel, are called as the things that they follow."""
+    namers = filter(None, (profile.name, profile.entity))
+    return [profile.noun, profile.nouns, *(profile[column].noun for column in namers)]
+
+
+def _wording(meanings: Iterable[ColumnMeaning], values: Sequence[str]) -> Iterator[str]:
+    stated = {*map(_spaced, values)}
+    for own in meanings:
+        yield from (
+            own.phrase,
+            own.noun,
+            own.unit,
+            own.scale,
+            own.period,
+            own.calendar,
+            own.verb,
+            own.frame,
+            own.clause,
+        )
+        yield "percentage point" * (own.unit == "%")
+        yield english.infinitive(own.frame)
+        yield from (said for value, said in own.values.items() if _spaced(value) in stated)
+
+
+def _dates(values: Sequence[str], names: Sequence[str], table: Table) -> set[str]:
+    """The literals as dates are spelled out, and the periods that may lie between them."""
+    dated = {column for column in map(table.column, names) if column.period or arithmetic.are_years(column)}
+    periods = {"year quarter month week day"} if dated else set()
+    return periods | {figures.figure(value, column) for column in dated if column.period for value in values}
+
+
+def _numbers(texts: Sequence[str]) -> set[Decimal]:
+    """A sentence gives a difference without its sign, and a cell's text without the space before a comma."""
+    found = (number.value for text in texts for each in (text, figures.name(text)) for number in find_numbers(each))
+    return {reading for number in found for reading in (number, abs(number))}
+
+
+def _other_names(table: Table, wording: Sequence[str]) -> set[str]:
+    """The table's texts that a sentence can only have from a cell."""
+    known = _spaced(" ".join(wording))
+    texts = {_spaced(text) for column in table.columns for text in column.strays}
+    plain = _OWN_WORDS | _NUMBER_WORDS.keys()
+    return {
+        text for text in texts if text not in known and any(w not in plain and not w.isdigit() for w in text.split())
+    }
+
+
+def _without_names(text: str, given: Sequence[str], names: set[str]) -> tuple[str, list[str]]:
+    """The text without what is given, and the names in it that are not. The longest goes first: "West Virginia"."""
+    rest, known, strangers = _spaced(text), {*map(_spaced, given)}, []
+    for name in sorted((name for name in known | names if name.strip() and name in rest), key=lambda n: (-len(n), n)):
+        strangers += [name.strip()] * (name in rest and name not in known)
+        rest = rest.replace(name, " | ")
+    return rest, strangers
+
+
+def _foreign_words(spaced: str, given: Sequence[str], numbers: set[Decimal]) -> list[str]:
+    words = {word for text in given for word in _spaced(text).split()}
+    known = _OWN_WORDS.union(words, map(english.plural, words), map(english.singular, words))
+    # A scale or an ordinal's ending is part of its figure, which is checked as a whole.
+    spaced = re.sub(rf"(?<=[\d|] )(st|nd|rd|th|{'|'.join(units.SCALES)}) ", "", spaced)
+    unknown = (word for word in spaced.split() if word[0].isalpha() and word not in known)
+    return [str(_NUMBER_WORDS.get(word, word)) for word in unknown if _NUMBER_WORDS.get(word) not in numbers]
+
+
+def _contradicted(spaced: str, path: Node) -> list[str]:
+    """The words for one end, when the path ranks only from the other."""
+    modules = [MODULES[node.module] for node in path.walk() if node.args]
+    ends = {end for module in modules for end in _SERIES_ENDS.get(module.name, [module.descending])} - {None}
+    wrong = _LOW if ends == {True} else _HIGH if ends == {False} else frozenset()
+    return [word for word in re.sub(r" (at most|most of)(?= )", "", spaced).split() if word in wrong]
+
+
+def evaluate_soundness(
+    saliency: SaliencyService, meaning: Service, split: str, limit: int | None = None
+) -> dict[str, int]:
     raw = catalogue.load("logicnlg", split)[:limit]
     tables = [table.table() for table in raw]
     shuffled = (
         table._replace(rows=(*random.Random(table.id).sample(table.rows, len(table.rows)),)).table() for table in raw
     )
-    pairs = zip(*(describe_tables(each, service, _SENTENCES) for each in (tables, shuffled)), strict=True)
+    pairs = zip(*(describe_tables(each, saliency, meaning, _SENTENCES) for each in (tables, shuffled)), strict=True)
     tally = collections.Counter(
         tables=0, sentences=0, silent_tables=0, false_paths=0, unsupported=0, changed_by_shuffle=0
     )
     for table, (description, again) in tqdm(
         zip(tables, pairs, strict=True), total=len(raw), unit="table", disable=None
     ):
-        statements = description.statements
+        assert description.meaning
+        statements, profile = description.statements, Profile(table, description.meaning)
         tally.update(
             tables=1,
             sentences=len(statements),
             silent_tables=not statements,
             false_paths=sum(execute(parse(statement.path), table) is not True for statement in statements),
-            unsupported=sum(bool(unsupported(statement, table)) for statement in statements),
+            unsupported=sum(bool(unsupported(statement, profile)) for statement in statements),
             changed_by_shuffle=description.text != again.text,
         )
     return dict(tally)
