@@ -13,7 +13,7 @@ def write(root):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content if isinstance(content, str) else json.dumps(content))
 
-    for part in (graphs, wikipedia_tables, result_tables):
+    for part in (graphs, wikipedia_tables, result_tables, meaning_labels):
         part(put)
     return root
 
@@ -55,6 +55,13 @@ def wikipedia_tables(put):
     references = [[text, [0], "clubs", ""] for text in ("Club A had the most Point", "there were 2 Club , in all")]
     for split, entry in (("val", entries[-1]), ("test", entries[-2])):
         put(f"logicnlg/{split}_lm.json", {entry["url"][2:]: references})
+
+
+def meaning_labels(put):
+    """The real ones are in the package, and point to tables that only the real data folder has."""
+    columns = [["Inn", "name", "", "", "inn"], ["Town", "cat", "", "", "town"]]
+    record = {"source": "invented", "file": "inns", "rows": INNS, "nouns": ["inn"], "marks": {}, "columns": columns}
+    put("meaning_labels/train.jsonl", record)
 
 
 def results(seed):

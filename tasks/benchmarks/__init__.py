@@ -32,6 +32,7 @@ class Options:
     compiles_peers: bool = True
     is_random: bool = False
     adapter: str | None = None  # For saliency.
+    meaning_adapter: str | None = None  # Heads on that adapter's encoding.
     modules: Modules = dataclasses.field(default_factory=Modules)
     prompted: str | None = None
 

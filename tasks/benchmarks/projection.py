@@ -44,10 +44,10 @@ def _size(tree: Any) -> int:
 
 
 class _Tape:
-    """Counts a service's device calls once, and then plays them back, so that only the host's time is left."""
+    """Counts the device calls once, and then plays them back, so that only the host's time is left."""
 
-    def __init__(self, service: Any) -> None:
-        self.service, self.owner_seconds, self.counts = service, 0.0, collections.defaultdict[str, float](float)
+    def __init__(self) -> None:
+        self.owner_seconds, self.counts = 0.0, collections.defaultdict[str, float](float)
         self._results: dict[tuple[Any, ...], Any] = {}
 
     def call(self, program: Any, leaves: Any, batch: Any) -> Any:
@@ -66,38 +66,43 @@ class _Tape:
         self.counts["link_bytes"] += _size((batch, result))
         return result
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.service, name)
-
-    def submit(self, requests: Sequence[Any]) -> Callable[[], Any]:
-        wait = self._timed(self.service.submit, requests)
-        return lambda: self._timed(wait)
-
-    def _timed(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def timed(self, function: Callable[..., Any], *arguments: Any) -> Any:
         start, result = time.process_time(), function(*arguments)
         self.owner_seconds += time.process_time() - start
         return result
 
-    def rewind(self) -> None:
-        self.owner_seconds = 0.0
-        self.service.forget()
+
+class _Taped:
+    """A service whose time counts as that of the process that holds the devices."""
+
+    def __init__(self, service: Any, tape: _Tape) -> None:
+        self._service, self._tape = service, tape
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._service, name)
+
+    def submit(self, requests: Sequence[Any]) -> Callable[[], Any]:
+        return functools.partial(self._tape.timed, self._tape.timed(self._service.submit, requests))
 
 
 def generation(task: str, limit: int, pod: Pod) -> dict[str, Any]:
     examples, system = catalogue.load(task, "validation"), systems.load_system("murmur")
-    chosen = [examples[at] for at in running.sample(len(examples), limit)]
-    tape = _Tape(system.load("wording" if chosen[0].triples else "saliency"))
-    tape.service.forget()
-    getattr(tape.service, "judge", None)  # Its loading is no part of the work.
+    chosen, tape = [examples[at] for at in running.sample(len(examples), limit)], _Tape()
+    names = ["wording"] if chosen[0].triples else ["saliency", "meaning"]
+    services = {name: _Taped(system.load(name), tape) for name in names}
+    main = services[names[0]]  # It holds all that is remembered.
+    main.forget()
+    getattr(main, "judge", None)  # Its loading is no part of the work.
 
     def run() -> float:
         start = time.process_time()
         with intercepted(tape.call):
-            collections.deque(system.write([*map(Input.of, chosen)], Brief(), lambda _: tape), 0)
+            collections.deque(system.write([*map(Input.of, chosen)], Brief(), services.__getitem__), 0)
         return time.process_time() - start
 
     run()
-    tape.rewind()
+    main.forget()
+    tape.owner_seconds = 0.0
     seconds = run()
     each = {**tape.counts, "owner_seconds": tape.owner_seconds, "worker_seconds": seconds - tape.owner_seconds}
     each = {name: total / len(chosen) for name, total in each.items()}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import numpy as np
 import tokenizers
 import torch
 import transformers
@@ -16,6 +17,8 @@ from murmur_jax.models import adapters
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, weights_of
 from murmur_jax.scoring.loading import SaliencySpec
+from murmur_jax.scoring.meaning_heads import HeadsConfig, MeaningHeads
+from murmur_jax.scoring.requests import ENDS, FORMS, MARKS, USES
 from murmur_jax.scoring.table_once import StepHead
 from tasks.benchmarks import Options, workloads
 
@@ -59,6 +62,17 @@ def _tokenizer(texts: list[str], size: int, templates: tuple[str, str]) -> Any:
     )
 
 
+def _save_meaning_heads(folder: Path, saliency: Path) -> None:
+    """They lean to amounts and categories, so that the search has about as much to do as with trained heads."""
+    config, size, nouns = HeadsConfig(), BERT.read_config(saliency).hidden_size, ("",)
+    weights = jax.device_get(weights_of(MeaningHeads(config, size, nouns, nnx.Rngs(0))))
+    leanings = [{"flow": 20, "cat": 10, "name": 10}.get(use, 0) for use in USES]
+    leanings += [10 * (form == "noun") for form in FORMS] + [10 * (not end) for end in ENDS] + [-10] * len(MARKS)
+    weights["of_column/bias"] = np.array(leanings, np.float32)
+    settings = {"model": dataclasses.asdict(config), "encoding_dim": size, "nouns": nouns, "saliency": str(saliency)}
+    adapters.save_adapter(folder, weights, {"role": "meaning", **settings})
+
+
 def with_random_models(options: Options, folder: Path) -> Iterator[Options]:
     torch.manual_seed(0)
     examples = (each for name in ("webnlg", "logicnlg") for each in workloads.load(name, options.split))
@@ -71,9 +85,16 @@ def with_random_models(options: Options, folder: Path) -> Iterator[Options]:
 
     head = jax.device_get(prefixed("head", weights_of(StepHead(BERT.read_config(folder / "bert"), nnx.Rngs(0)))))
     adapters.save_adapter(folder / "bert", head, dataclasses.asdict(SaliencySpec(str(folder / "bert"))))
+    _save_meaning_heads(folder / "meaning", folder / "bert")
     adapters.save_adapter(folder / "deberta", {}, {"role": "gate", "base": str(folder / "deberta")})
     adapters.save_adapter(
         folder / "t5", {}, {"role": "wording", "base": str(folder / "t5"), "shortlist": [*range(3072)]}
     )
     modules = Modules(wording_adapter=str(folder / "t5"), gate_adapter=str(folder / "deberta"))
-    yield dataclasses.replace(options, adapter=str(folder / "bert"), modules=modules, prompted=str(folder / "llama"))
+    yield dataclasses.replace(
+        options,
+        adapter=str(folder / "bert"),
+        meaning_adapter=str(folder / "meaning"),
+        modules=modules,
+        prompted=str(folder / "llama"),
+    )

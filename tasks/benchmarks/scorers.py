@@ -1,7 +1,7 @@
 """The three scorers, from text to scores on the host."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,8 @@ import numpy as np
 from flax import nnx
 
 from murmur_jax import engines, scoring
-from murmur_jax.data.table import Table
 from murmur_jax.logic.state import State
+from murmur_jax.meaning.profile import Profile
 from murmur_jax.models import adapters, hub, t5
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import prefixed, with_weights
@@ -24,6 +24,7 @@ from murmur_jax.scoring.cross_encoder import CrossBatch, CrossEncoder, PairPacke
 from murmur_jax.scoring.judge import Judge
 from murmur_jax.scoring.requests import Request
 from murmur_jax.scoring.service import SaliencyService
+from murmur_jax.tables.steering import steer
 from murmur_jax.tables.view import Viewer
 from tasks.benchmarks import Options, Row, workloads
 from tasks.benchmarks.racing import Contest, Peers, flops_per_token, race, rounded, same_share, timed, worst
@@ -88,15 +89,16 @@ def saliency(options: Options) -> Iterator[Row]:
         "candidates", count, lambda _, got: np.corrcoef(expected(), got[:64])[0, 1], peer_amount=len(pairs)
     )
     row = race(contest, ours, peers(), flops)
-    papers = _papers_rates(tables, requests, folder if options.is_random else hub.find_checkpoint(_PAPERS_MODEL))
+    profiles = engines.profiles(tables, workloads.meaning_service(options))
+    papers = _papers_rates(profiles, requests, folder if options.is_random else hub.find_checkpoint(_PAPERS_MODEL))
     yield row | {"papers_setting": papers, "papers_ratio": rounded(row["ours"] / max(papers.values()))}
 
 
-def _papers_rates(tables: Sequence[Table], requests: Sequence[Request], folder: Path) -> dict[str, float]:
+def _papers_rates(profiles: Iterable[Profile], requests: Sequence[Request], folder: Path) -> dict[str, float]:
     """BERT-base, reading the table's rows with each candidate."""
     from tasks.benchmarks.peers.scorers import cross_encoders
 
-    scopes = (State.start(table).scope for table in tables)
+    scopes = (State.start(steer(profile, (), None).profile).scope for profile in profiles)
     whole = {Viewer(scope, "summary").table: Viewer(scope, "rows").table for scope in scopes}
     asked = [request._replace(view=whole[request.view]) for request in requests]
     pairs, rates = _sampled_pairs(asked, folder, 32 * rows_factor()), {}

@@ -1,6 +1,7 @@
 """Whole descriptions, against the same search run one input at a time on transformers.
 
 The peer makes the model calls, and is then steered by our answers, so that both searches take the same course.
+The meaning model has no PyTorch twin, so the peer runs ours, on one table at a time and with nothing remembered.
 """
 
 import functools
@@ -33,7 +34,7 @@ class _Steered(workloads.Recorder):
         self.answers, self._work, self._seen = recorder.answers, work, set[Any]()
 
     def submit(self, requests: Sequence[Any]) -> Callable[[], list[Any]]:
-        # A graph's search asks in batches. Like us, the peer answers nothing twice.
+        # Only saliency is not asked in batches. Like us, the peer answers nothing twice.
         asked = (each for request in requests for each in ([request] if isinstance(request, Request) else request))
         self._work(fresh := [each for each in dict.fromkeys(asked) if each not in self._seen])
         self._seen.update(fresh)
@@ -44,22 +45,24 @@ def _race(
     unit: str,
     examples: Sequence[Example],
     describe: Callable[..., Any],
-    service: Any,
-    peers: Iterator[tuple[str, Work]],
+    services: Sequence[Any],
+    forget: Callable[[], None],
+    peers: Iterator[tuple[str, Sequence[Work]]],
 ) -> Row:
-    """Inputs are read afresh for each run, since they remember what was worked out about them."""
-    recorder = workloads.Recorder(service)
+    """A peer has work for each service. Inputs are read afresh for each run, since they remember their figures."""
+    recorders = [*map(workloads.Recorder, services)]
 
     def ours() -> list[str]:
-        service.forget()
-        return [each.text for each in describe(map(Example.read, examples), recorder)]
+        forget()
+        return [each.text for each in describe(map(Example.read, examples), *recorders)]
 
-    def theirs(work: Work) -> list[str]:
-        steered = _Steered(recorder, work)
-        return [next(describe([each.read()], steered)).text for each in examples[:sampled]]
+    def theirs(works: Sequence[Work]) -> list[str]:
+        forget()
+        steered = [*map(_Steered, recorders, works)]
+        return [next(describe([each.read()], *steered)).text for each in examples[:sampled]]
 
     def runs() -> Peers:
-        yield from ((f"one at a time, {name}", functools.partial(theirs, work)) for name, work in peers)
+        yield from ((f"one at a time, {name}", functools.partial(theirs, works)) for name, works in peers)
 
     count, sampled = len(examples), min(len(examples), _SAMPLED)
     row = race(Contest(unit, count, lambda a, b: same_share(a[:sampled], b), 1, sampled), ours, runs())
@@ -83,10 +86,10 @@ def _busy_share(run: Callable[[], object]) -> float:
 
 
 def describe_tables(options: Options) -> Iterator[Row]:
-    service = engines.saliency_service(options.adapter, None)
+    service, meaning = engines.saliency_service(options.adapter, None), workloads.meaning_service(options)
     examples = workloads.sample(workloads.load("logicnlg", options.split), options.limit * rows_factor())
 
-    def peers() -> Iterator[tuple[str, Work]]:
+    def peers() -> Iterator[tuple[str, Sequence[Work]]]:
         from tasks.benchmarks.peers.scorers import cross_encoders
 
         def work(score: Any, requests: Sequence[Any]) -> None:
@@ -95,17 +98,17 @@ def describe_tables(options: Options) -> Iterator[Row]:
 
         tokenizer = hub.read_tokenizer(folder := hub.find_checkpoint(service.spec.base))
         for name, score in cross_encoders(folder, random_head(folder), compiles=False):
-            yield name, functools.partial(work, score)
+            yield name, [functools.partial(work, score), lambda requests: meaning.submit([requests])()]
 
     describe = functools.partial(pipeline.describe_tables, n=5)
-    yield _race("tables", examples, describe, service, peers())
+    yield _race("tables", examples, describe, [service, meaning], workloads.forgetting(options), peers())
 
 
 def describe_graphs(options: Options) -> Iterator[Row]:
     service = engines.wording_service(options.modules)
     examples = workloads.sample(workloads.load("webnlg", options.split), options.limit * rows_factor())
 
-    def peers() -> Iterator[tuple[str, Work]]:
+    def peers() -> Iterator[tuple[str, Sequence[Work]]]:
         from tasks.benchmarks.peers import decoders, scorers
 
         def work(write: Any, judge: Any, asked: Sequence[Any]) -> None:
@@ -115,7 +118,7 @@ def describe_graphs(options: Options) -> Iterator[Row]:
         writer, gate = decoders.tuned_checkpoint(options.modules)[0], scorers.gate_checkpoint(options.modules)
         for (name, t5), (_, nli) in zip(writer.settings(quantises=False), gate.settings(quantises=False), strict=True):
             models = decoders.t5_writer(writer.folder, t5, Limits()), scorers.judge(gate.folder, nli)
-            yield f"transformers, {name}", functools.partial(work, *models)
+            yield f"transformers, {name}", [functools.partial(work, *models)]
 
     describe = functools.partial(narrating.describe_graphs, wording="tuned")
-    yield _race("graphs", examples, describe, service, peers())
+    yield _race("graphs", examples, describe, [service], service.forget, peers())

@@ -62,6 +62,9 @@ def train_saliency(options: Options) -> Iterator[Row]:
     spec = load_saliency(options.adapter).spec
     folder, steps, few = hub.find_checkpoint(spec.base), 8, min(8, 2 * rows_factor())
     sizes: dict[str, Any] = {"batch_size": 16 * rows_factor(), "max_paths": 128 * rows_factor(), "validation_paths": 1}
+    make_job = functools.partial(
+        saliency_training.saliency_job, load=workloads.load, meaning=workloads.meaning_service(options)
+    )
     config = saliency_training.SaliencyConfig(**_RUN, **sizes, model=spec, precision=chosen_precision())
 
     @functools.cache
@@ -69,7 +72,7 @@ def train_saliency(options: Options) -> Iterator[Row]:
         """A few paths a step, or the cross-encoder would not fit in memory."""
         model, size = dataclasses.replace(spec, architecture="cross_encoder"), few if rivals else 4 * few
         theirs = dataclasses.replace(config, model=model, rivals=rivals, batch_size=size, max_paths=2 * size)
-        return _batches(saliency_training.saliency_job(theirs, workloads.load), theirs, 2)
+        return _batches(make_job(theirs), theirs, 2)
 
     def first_loss() -> Any:
         batch = their_batches(config.rivals)[0]
@@ -81,7 +84,7 @@ def train_saliency(options: Options) -> Iterator[Row]:
         yield from saliency_trainers(folder, config.lora_rank, random_head(folder), their_batches(rivals))
 
     contest = _contest("paths", steps * config.batch_size, first_loss, peer_amount=2 * few)
-    row = _race(contest, saliency_training.saliency_job(config, workloads.load), config, steps, peers(config.rivals))
+    row = _race(contest, make_job(config), config, steps, peers(config.rivals))
     lighter = min(timed(run)[0] for _, run in peers(0) for _ in range(2))
     yield row | {"peer_without_rivals": rounded(2 * 4 * few / lighter)}
 

@@ -95,10 +95,12 @@ def _through_command(case: _Case, models: dict[str, str], folder: Path) -> Row:
     }
 
 
-def _through_python(case: _Case, models: dict[str, Any], modules: engines.Modules) -> float:
+def _through_python(case: _Case, models: dict[str, Any], options: Options) -> float:
+    forget_tables = workloads.forgetting(options)
+
     def describe() -> list[str]:
-        for service in (engines.saliency_service(models.get("adapter"), None), engines.wording_service(modules)):
-            service.forget()
+        forget_tables()
+        engines.wording_service(options.modules).forget()
         found = murmur_jax.describe_many(case.files, **models)
         return [each.to_html() if case.form == "html" else each.text for each in found]
 
@@ -108,6 +110,7 @@ def _through_python(case: _Case, models: dict[str, Any], modules: engines.Module
 def waits(options: Options) -> Iterator[Row]:
     named = {
         "adapter": options.adapter,
+        "meaning_adapter": options.meaning_adapter,
         **{k: getattr(options.modules, k) for k in ("wording_adapter", "gate_adapter")},
     }
     models = {name: value for name, value in named.items() if value}
@@ -117,4 +120,4 @@ def waits(options: Options) -> Iterator[Row]:
         rows = [*map(functools.partial(_through_command, models=models, folder=Path(folder)), cases)]
         # Only now may this process take the devices.
         for case, row in zip(cases, rows, strict=True):
-            yield row | {"in_python": _through_python(case, models, options.modules)}
+            yield row | {"in_python": _through_python(case, models, options)}

@@ -14,7 +14,9 @@ from murmur_jax.graphs.facts import facts_of
 from murmur_jax.narrating import describe_graphs
 from murmur_jax.pipeline import describe_tables
 from murmur_jax.rewording.requests import Proposal, Write
+from murmur_jax.scoring.loading import load_heads
 from murmur_jax.scoring.requests import Request
+from murmur_jax.search.scheduler import Service
 from tasks.benchmarks import Options
 from tasks.datasets import sources
 from tasks.datasets.examples import Example
@@ -97,9 +99,26 @@ class _Echo:
         return lambda: [[Proposal(" ".join(r.inputs), 1) if isinstance(r, Write) else 1 for r in b] for b in batches]
 
 
+def meaning_service(options: Options) -> Service:
+    return engines.meaning_service(options.meaning_adapter, None)
+
+
+def forgetting(options: Options) -> Callable[[], None]:
+    """Drops the encodings of tables. With an adapter of the user's, the meaning model has its own."""
+    services = [
+        engines.saliency_service(each, None) for each in {options.adapter, load_heads(options.meaning_adapter)[1]}
+    ]
+
+    def forget() -> None:
+        for service in services:
+            service.forget()
+
+    return forget
+
+
 def saliency_requests(subjects: Sequence[Table], options: Options) -> list[Request]:
     recorder: Any = Recorder(engines.saliency_service(options.adapter, None))
-    list(describe_tables(subjects, recorder, 5))
+    list(describe_tables(subjects, recorder, meaning_service(options), 5))
     return list(recorder.answers)
 
 

@@ -14,14 +14,14 @@ from tasks.datasets.meaning_data import meaning
 
 def saliency(load: Load, split: str) -> Iterator[Example]:
     """A table's summary and a partial path; "yes" when a person took its last step, and "no" for a perturbation."""
-    for forms in by_table(load("logic2text", split)):
-        for example in saliency_data.examples(forms, view="summary", perturbations=1):
+    for table in saliency_data.with_meanings(by_table(load("logic2text", split))):
+        for example in saliency_data.gold_forms(table, view="summary", perturbations=1):
             view = example.viewer.table
             for choice in example.choices:
                 for state in (choice.gold, *choice.perturbations):
                     steps = path_text([*map(example.viewer.step, state.steps())])
                     text = f"steps: {steps} topic: {view.title} columns: {' | '.join(view.columns)}"
-                    yield Example(forms[0].id, ("yes" if state is choice.gold else "no",), text=text)
+                    yield Example(table.forms[0].id, ("yes" if state is choice.gold else "no",), text=text)
 
 
 def _wording(examples: Iterable[wording_data.WordingExample], *, fuses: bool) -> Iterator[Example]:

@@ -11,11 +11,11 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import MISSING, Column
 from murmur_jax.errors import PathError
 from murmur_jax.logic import claims
-from murmur_jax.logic.executor import module_of, select_rows
+from murmur_jax.logic.executor import module_of, select_rows, selection_of
 from murmur_jax.logic.grammar import take_step
 from murmur_jax.logic.modules import MODULES, Module
 from murmur_jax.logic.state import State
-from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjuncts, passing_rows
+from murmur_jax.logic.syntax import ALL_ROWS, Node, call, conjuncts
 from murmur_jax.logic.values import Type
 
 Arguments = tuple[Node | str, ...]
@@ -130,7 +130,7 @@ def is_variant(gold: State, other: State) -> bool:
 
 def _effect(step: State) -> object:
     if step.module.startswith(("all_", "most_")):
-        return select_rows(passing_rows(step.path), step.scope.table).tobytes()
+        return select_rows(selection_of(step.path), step.scope.table).tobytes()
     if isinstance(step.result, np.ndarray):
         return step.result.tobytes()
     other = step.path.args[-1]

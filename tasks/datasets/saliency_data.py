@@ -4,18 +4,22 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from murmur_jax import engines
 from murmur_jax.logic import grammar
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import parse
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.value import Meaning
 from murmur_jax.scoring.requests import Branch, Request
+from murmur_jax.search.scheduler import Service
 from murmur_jax.tables.view import Viewer
 from tasks.datasets import gold_paths
-from tasks.datasets.examples import Example as Form
+from tasks.datasets.examples import Example
 
 MAX_STEPS = 8
 
 
-class Choice(NamedTuple):
+class GoldStep(NamedTuple):
     """One gold step and what it is to be told from."""
 
     gold: State
@@ -25,11 +29,11 @@ class Choice(NamedTuple):
     is_searched: bool = True  # False for a step that closing a path adds, with no choice to make.
 
 
-class Example(NamedTuple):
+class GoldForm(NamedTuple):
     """One gold form."""
 
     viewer: Viewer
-    choices: list[Choice]
+    choices: list[GoldStep]
     is_strict: bool  # Whether the whole form holds under strict semantics.
 
     @property
@@ -49,9 +53,21 @@ class Example(NamedTuple):
         return Request(self.viewer.table, tuple(branches))
 
 
-def examples(gold: Sequence[Form], *, view: str, perturbations: int, seed: int = 0) -> Iterator[Example]:
-    """For the forms of one table."""
-    start = State.start(gold[0].table())
+class GoldTable(NamedTuple):
+    """The forms of one table, with its meaning. It pickles, so that a worker needs no model."""
+
+    forms: Sequence[Example]
+    meaning: Meaning
+
+
+def with_meanings(tables: Sequence[Sequence[Example]], service: Service | None = None) -> Iterator[GoldTable]:
+    profiles = engines.profiles((forms[0].table() for forms in tables), service)
+    return (GoldTable(forms, profile.meaning) for forms, profile in zip(tables, profiles, strict=True))
+
+
+def gold_forms(table: GoldTable, *, view: str, perturbations: int, seed: int = 0) -> Iterator[GoldForm]:
+    gold = table.forms
+    start = State.start(Profile(gold[0].table(), table.meaning))
     viewer, rng = Viewer(start.scope, view), random.Random(f"{seed} {gold[0].id}")
     forms = [parse(form.path) for form in gold]
     chains = [gold_paths.strict_chain(form, start) for form in forms]
@@ -68,7 +84,8 @@ def examples(gold: Sequence[Form], *, view: str, perturbations: int, seed: int =
             candidates = list(grammar.expand(step.before)) if step.before.parent else first_steps
             twin = next((other for other in candidates if gold_paths.same_step(step, other)), None)
             # The search's own spelling of the step stands in for it, or spelling would give the answer away.
-            choices.append(Choice(twin or step, perturbed(step), [c for c in candidates if c is not twin], bool(twin)))
+            rivals = [other for other in candidates if other is not twin]
+            choices.append(GoldStep(twin or step, perturbed(step), rivals, bool(twin)))
         searched = {step.path for step in chain.steps}
-        choices += [Choice(step, perturbed(step), [], False, False) for step in steps if step.path not in searched]
-        yield Example(viewer, choices[:MAX_STEPS], chain.is_whole)
+        choices += [GoldStep(step, perturbed(step), [], False, False) for step in steps if step.path not in searched]
+        yield GoldForm(viewer, choices[:MAX_STEPS], chain.is_whole)

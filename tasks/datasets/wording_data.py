@@ -4,13 +4,14 @@ Only texts that agree with their source by the gate's rules are kept, so a model
 """
 
 import collections
+import contextlib
 import itertools
 import random
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from murmur_jax import english
+from murmur_jax import engines, english
 from murmur_jax.data.graph import Graph, Triple
 from murmur_jax.english.mentions import find_all_names
 from murmur_jax.errors import MurmurError
@@ -130,17 +131,17 @@ def _in_order_of(text: str, facts: Sequence[Fact], gist: Gist) -> list[Fact]:
 
 def path_examples(logic2text: Sequence[Example]) -> Iterator[WordingExample]:
     """Logic2Text's sentences, for the forms that are true under strict semantics and have exact wording."""
+    readable = []
     for forms in by_table(logic2text):
-        try:
-            table = forms[0].table()
-        except MurmurError:
-            continue
+        with contextlib.suppress(MurmurError):
+            readable.append((forms, forms[0].table()))
+    for (forms, table), profile in zip(readable, engines.profiles(table for _, table in readable), strict=True):
         for form in forms:
             sentence = re.sub(r"(?<=\() | (?=[,)%]|'s\b)", "", form.references[0])
             for with_title in (False, True):
                 try:
                     path = parse(form.path)
-                    gist = path_gist(path, table, word_path(path, table, with_title=with_title))
+                    gist = path_gist(path, table, word_path(path, profile, with_title=with_title))
                 except (MurmurError, NotImplementedError):
                     break
                 # A sentence that draws on the title is no rewording of one that does not.

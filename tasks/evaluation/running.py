@@ -120,9 +120,10 @@ def _diagnose(task: str, system: System, split: str, limit: int | None, out: Pat
 
     if not isinstance(system, Murmur):
         raise ConfigError(f"{task} tests a part of MURMUR, which this system does not have")
-    if task != "gate":
-        measure = evaluate_saliency if task == "saliency" else evaluate_soundness
-        return dict(measure(system.load("saliency"), split, limit))
+    if task == "saliency":
+        return evaluate_saliency(system.load("saliency"), system.load("meaning"), split, limit)
+    if task == "soundness":
+        return evaluate_soundness(system.load("saliency"), system.load("meaning"), split, limit)
     scores, misjudged = evaluate_gate(system.load("wording"), split, limit)
     if out:
         write_whole(out, "".join(json.dumps(record) + "\n" for record in misjudged))

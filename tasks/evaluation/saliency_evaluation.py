@@ -6,22 +6,26 @@ import numpy as np
 from tqdm import tqdm
 
 from murmur_jax.scoring.service import SaliencyService
+from murmur_jax.search.scheduler import Service
 from tasks.datasets import catalogue
-from tasks.datasets.saliency_data import examples
+from tasks.datasets.saliency_data import gold_forms, with_meanings
 
 _TOP = (1, 5, 20)
 
 
-def evaluate_saliency(service: SaliencyService, split: str, limit: int | None = None) -> dict[str, float]:
+def evaluate_saliency(
+    service: SaliencyService, meaning: Service, split: str, limit: int | None = None
+) -> dict[str, float]:
     """Accuracy is over pairs of a gold step and one perturbation; ranks are over the forms that the search reaches."""
     forms = strict = reachable = 0
     verdicts: list[bool] = []
     searched: list[bool] = []
     true_only: list[bool] = []
     ranks: list[tuple[int, int]] = []  # The gold step's rank, and the number of candidates.
-    for table in tqdm(catalogue.forms_by_table(split)[:limit], unit="table", disable=None):
+    tables = catalogue.forms_by_table(split)[:limit]
+    for table in tqdm(with_meanings(tables, meaning), total=len(tables), unit="table", disable=None):
         # The seed is not training's, so these perturbations are not those that its curves show.
-        found = list(examples(table, view=service.spec.view, perturbations=1, seed=-1))
+        found = list(gold_forms(table, view=service.spec.view, perturbations=1, seed=-1))
         for example, logits in zip(found, service.submit([e.request() for e in found])(), strict=True):
             forms, strict, reachable = forms + 1, strict + example.is_strict, reachable + example.is_reachable
             scores = iter(logits.tolist())

@@ -21,11 +21,12 @@ from murmur_jax.models import adapters, hub
 from murmur_jax.models.bert import BERT
 from murmur_jax.models.weights import Weights, prefixed, weights_of, with_weights
 from murmur_jax.scoring.loading import ARCHITECTURES, SaliencySpec
+from murmur_jax.search.scheduler import Service
 from murmur_jax.training.config import TrainConfig
 from murmur_jax.training.step import Job, take_rows
 from tasks.datasets import catalogue, gold_paths
 from tasks.datasets.examples import Example, Load
-from tasks.datasets.saliency_data import MAX_STEPS, Choice, examples
+from tasks.datasets.saliency_data import MAX_STEPS, GoldStep, GoldTable, gold_forms, with_meanings
 
 _PERTURBATIONS = 8  # Stored for each gold step; a batch draws one.
 _LENGTH_STEP = 32
@@ -50,7 +51,7 @@ class Examples(NamedTuple):
     lengths: Int[np.ndarray, " paths"]  # Tokens in the longest text.
 
 
-def saliency_job(config: SaliencyConfig, load: Load = catalogue.load) -> Job:
+def saliency_job(config: SaliencyConfig, load: Load = catalogue.load, meaning: Service | None = None) -> Job:
     if config.model.view == "rows" and config.model.architecture == "table_once":
         raise ConfigError("model.view = 'rows' needs model.architecture = 'cross_encoder'")
     training_tables, validation_tables = (catalogue.forms_by_table(split, load) for split in ("train", "validation"))
@@ -61,8 +62,8 @@ def saliency_job(config: SaliencyConfig, load: Load = catalogue.load) -> Job:
     frozen, adapter = adapters.trainable(base, config.lora_rank, config.seed)
     abstract = jax.eval_shape(lambda: model)
 
-    training = materialise(training_tables, config, config.max_paths)
-    validation = materialise(validation_tables, config, config.validation_paths)
+    training = materialise(training_tables, config, config.max_paths, meaning)
+    validation = materialise(validation_tables, config, config.validation_paths, meaning)
 
     def logits(weights: Weights, batch: Examples) -> Float[Array, "paths options"]:
         return architecture.function(with_weights(abstract, weights), batch.rows)
@@ -130,17 +131,19 @@ def draw_batch(data: Examples, config: SaliencyConfig, step: int, own: np.ndarra
     return Examples(rows.cut_to(length), keep(labels), keep(batch.steps), batch.lengths)
 
 
-def materialise(tables: list[list[Example]], config: SaliencyConfig, max_paths: int) -> Examples:
-    """Executes and encodes the tables' gold paths, on all cores."""
+def materialise(
+    tables: list[list[Example]], config: SaliencyConfig, max_paths: int, meaning: Service | None
+) -> Examples:
+    """Executes and encodes the tables' gold paths, on all cores. Only this process asks the meaning model."""
     tables = random.Random(config.seed).sample(tables, len(tables))
     if max_paths:
         enough = np.searchsorted(np.cumsum([len(table) for table in tables]), max_paths)
         tables = tables[: enough + 1]
-    encode = functools.partial(_encode_table, config=config)
+    encode, understood = functools.partial(_encode_table, config=config), with_meanings(tables, meaning)
     workers = min(os.cpu_count() or 1, len(tables) // 200)
     # Forking is unsafe once JAX has started its threads.
     with concurrent.futures.ProcessPoolExecutor(max(1, workers), multiprocessing.get_context("spawn")) as pool:
-        encoded = pool.map(encode, tables, chunksize=16) if workers > 1 else map(encode, tables)
+        encoded = pool.map(encode, understood, chunksize=16) if workers > 1 else map(encode, understood)
         paths = [path for table in tqdm(encoded, total=len(tables), unit="table", disable=None) for path in table]
     return jax.tree.map(lambda *parts: np.stack(parts), *paths[: max_paths or None])
 
@@ -150,10 +153,10 @@ def _packer(spec: SaliencySpec) -> Any:
     return ARCHITECTURES[spec.architecture].packer(hub.read_tokenizer(hub.find_checkpoint(spec.base)))
 
 
-def _encode_table(table: list[Example], config: SaliencyConfig) -> list[Examples]:
+def _encode_table(table: GoldTable, config: SaliencyConfig) -> list[Examples]:
     size = MAX_STEPS * (1 + _PERTURBATIONS) + 2 * config.rivals
-    rng, encoded = random.Random(f"{config.seed} {table[0].id}"), []
-    for example in examples(table, view=config.model.view, perturbations=_PERTURBATIONS, seed=config.seed):
+    rng, encoded = random.Random(f"{config.seed} {table.forms[0].id}"), []
+    for example in gold_forms(table, view=config.model.view, perturbations=_PERTURBATIONS, seed=config.seed):
         if not example.choices:
             continue
         choices = _thin_rivals(example.choices, 2 * config.rivals, rng)
@@ -169,7 +172,7 @@ def _encode_table(table: list[Example], config: SaliencyConfig) -> list[Examples
     return encoded
 
 
-def _thin_rivals(choices: list[Choice], limit: int, rng: random.Random) -> list[Choice]:
+def _thin_rivals(choices: list[GoldStep], limit: int, rng: random.Random) -> list[GoldStep]:
     """Keeps at most `limit` rivals in all. A gold step that the search lacks stands in for its near variants."""
     pools = [[r for r in c.rivals if c.is_candidate or not gold_paths.is_variant(c.gold, r)] for c in choices]
     share = min(1, limit / max(1, sum(map(len, pools))))

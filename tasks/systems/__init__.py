@@ -93,7 +93,7 @@ def fingerprint(system: System) -> str:
             file
             for root in packages
             for file in sorted(root.rglob("*"))
-            if file.suffix in (".py", ".safetensors", ".jsonl")
+            if file.suffix in (".py", ".safetensors", ".jsonl", ".toml", ".txt")
         ),
     ]
     digest = hashlib.sha256(repr((type(system).__name__.removesuffix("System"), settings)).encode())

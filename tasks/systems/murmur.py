@@ -14,6 +14,8 @@ from murmur_jax.data.table import Table
 from murmur_jax.errors import ConfigError, PathError
 from murmur_jax.logic.claims import close
 from murmur_jax.logic.syntax import parse
+from murmur_jax.meaning.profile import Profile
+from murmur_jax.meaning.results import plain_profile
 from murmur_jax.rewording.prompts import Demonstration, Prompts, read_demonstrations
 from murmur_jax.rewording.proposing import Recipe
 from murmur_jax.rewording.requests import Write
@@ -23,7 +25,6 @@ from murmur_jax.scoring.loading import SaliencySpec
 from murmur_jax.scoring.nli import DEFAULT_MODEL, Entailment, load_entailment
 from murmur_jax.scoring.requests import Request
 from murmur_jax.search.best_first import Search, best_first
-from murmur_jax.search.scheduler import run_searches
 from murmur_jax.tables.phrasing.exact import word_path
 from murmur_jax.tables.problem import TableProblem
 from murmur_jax.tables.results.paragraph import paragraph
@@ -72,6 +73,8 @@ class Murmur(System):
     def load(self, service: str) -> Any:
         if service == "saliency":
             return engines.saliency_service(self.adapter, None) if self.saliency else RandomSaliency(self.seed)
+        if service == "meaning":
+            return engines.meaning_service(None, None)
         if service == "realization":
             return load_realization(self.modules, self.seed)
         if self.recipe.gated and self.demonstrations == "shipped":
@@ -111,35 +114,38 @@ class Murmur(System):
             return map(_paragraph, tables)
         given = [[each.path.removesuffix(" = true")] for each in inputs if each.path]
         if not self.recipe.gated:
-            return realize(tables, given or self._best_paths(tables, brief.sentences, services("saliency")), services)
+            return realize(tables, given or self._best_paths(tables, brief.sentences, services), services)
         if given:
-            return (_exactly(table, path) for table, (path,) in zip(tables, given, strict=True))
-        search = {"beam_size": self.beam_size, "num_paths": self.num_paths}
-        found = pipeline.describe_tables(tables, services("saliency"), brief.sentences, **search)  # type: ignore[arg-type]
+            profiles = engines.profiles(tables, services("meaning"))
+            return (_exactly(profile, path) for profile, (path,) in zip(profiles, given, strict=True))
+        search: dict[str, Any] = {"beam_size": self.beam_size, "num_paths": self.num_paths}
+        found = pipeline.describe_tables(tables, services("saliency"), services("meaning"), brief.sentences, **search)
         if self.rewords_tables and self.modules.wording != "exact":
             found = pipeline.reword_tables(found, services("wording"), self.modules.wording)
         return map(Output.of_description, found)
 
-    def _best_paths(self, tables: Sequence[Table], count: int, service: Any) -> Iterator[list[str]]:
+    def _best_paths(self, tables: Sequence[Table], count: int, services: Services) -> Iterator[list[str]]:
         """As in the paper: the best-scored paths, with no findings and no rules of selection."""
+        saliency = services("saliency")
 
-        def search(table: Table) -> Search[list[str]]:
-            problem = TableProblem(table, service.spec.view)
+        def search(profile: Profile) -> Search[list[str]]:
+            problem = TableProblem(profile, saliency.spec.view)
             found = yield from best_first(problem, problem.start, beam_size=self.beam_size, num_paths=count)
             return [str(close(scored.state).path) for scored in found]
 
-        return run_searches(map(search, tables), service.submit, service.group_size)
+        return pipeline.search_tables(search, tables, saliency, services("meaning"))
 
 
 def _paragraph(table: Table) -> Output:
-    sentences = paragraph(table)
+    """It reads the table as Graph2Seq does, to which it is compared."""
+    sentences = paragraph(plain_profile(table))
     return Output(tuple(each.text for each in sentences), tuple(str(each.path) for each in sentences if each.path))
 
 
-def _exactly(table: Table, path: str) -> Output:
+def _exactly(profile: Profile, path: str) -> Output:
     """A form that is false under strict semantics gets no sentence."""
     try:
-        return Output((word_path(parse(path), table, with_title=True),), (path,))
+        return Output((word_path(parse(path), profile, with_title=True),), (path,))
     except (PathError, NotImplementedError):
         return Output((), (path,))
 

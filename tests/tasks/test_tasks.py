@@ -14,14 +14,15 @@ from conftest import run_python
 
 from murmur_jax import ConfigError, ReadError
 from tasks import registry
-from tasks.datasets import catalogue, definitions, sources
+from tasks.datasets import catalogue, definitions, meaning_data, sources
 
 pytestmark = pytest.mark.usefixtures("data_dir")
 LENGTHS = {"inputs": 64, "targets": 64}
 
 
 @pytest.mark.parametrize("name", [*definitions.TASKS, *definitions.MIXTURES])
-def test_each_task_gives_tokens_to_any_model(name):
+def test_each_task_gives_tokens_to_any_model(name, data_dir, monkeypatch):
+    monkeypatch.setattr(meaning_data, "LABELS", data_dir / "meaning_labels")
     split = "validation" if name in ("logicnlg", "numericnlg") else "train"
     example = next(seqio.get_mixture_or_task(name).get_dataset(LENGTHS, split, shuffle=False).as_numpy_iterator())
     assert all(1 < len(example[side]) <= 64 and example[side][-1] == 1 for side in LENGTHS)

@@ -8,10 +8,14 @@ import numpy as np
 import pod_process
 import pytest
 from conftest import ROOT, TINY_BERT, TINY_DEBERTA, TINY_LLAMA, TINY_T5, random_table
+from flax import nnx
 
 from graph_models import arrays, writer
 from graph_models.graphs import to_graph
-from murmur_jax import scoring
+from murmur_jax import engines, scoring
+from murmur_jax.data.options import ReadOptions
+from murmur_jax.models import hub
+from murmur_jax.models.bert import BERT
 from murmur_jax.pipeline import describe_tables
 from murmur_jax.rewording.prompts import Prompts
 from murmur_jax.rewording.requests import Entails, Write
@@ -20,7 +24,8 @@ from murmur_jax.rewording.writers import load_prompted
 from murmur_jax.runtime import pmapped
 from murmur_jax.scoring.cross_encoder import PairPacker
 from murmur_jax.scoring.loading import ARCHITECTURES
-from murmur_jax.scoring.service import SaliencyService
+from murmur_jax.scoring.meaning_heads import HeadsConfig, MeaningHeads
+from murmur_jax.scoring.service import MeaningService, SaliencyService
 from murmur_jax.training.config import build_config, read_settings
 from murmur_jax.training.step import make_optimizer, train_step
 from tasks.jobs.running import JOBS
@@ -59,9 +64,18 @@ def assert_calls_suit_a_tpu(calls, most):
         assert_exports(function, leaves, batch)
 
 
-def test_many_tables_need_few_programs(calls, tiny_adapter):
-    list(describe_tables(map(random_table, range(40)), SaliencyService(scoring.load_saliency(tiny_adapter)), 5))
-    assert_calls_suit_a_tpu(calls, most=3 + 3 * 4)
+@pytest.fixture(scope="module")
+def tables():
+    """Each comes with its meaning, since the calls below get no real answers."""
+    profiles = engines.profiles(map(random_table, range(40)))
+    return [each.table.with_options(ReadOptions(meaning=each.meaning)) for each in profiles]
+
+
+def test_many_tables_need_few_programs(calls, tiny_adapter, tables):
+    saliency = SaliencyService(scoring.load_saliency(tiny_adapter))
+    heads = MeaningHeads(HeadsConfig(dim=16), BERT.read_config(TINY_BERT).hidden_size, ("",), nnx.Rngs(0))
+    list(describe_tables(tables, saliency, MeaningService(heads, saliency), 5))
+    assert_calls_suit_a_tpu(calls, most=3 + 3 + 3 * 4)  # For each length: the encoder, the meaning heads, the scorers.
 
 
 @pytest.mark.parametrize(("model", "beams"), [(TINY_LLAMA, 1), (TINY_T5, 2)])
@@ -80,11 +94,6 @@ def test_graph2seq_needs_few_programs(calls):
 
 
 def test_the_pure_scorers_export(tiny_adapter):
-    from flax import nnx
-
-    from murmur_jax.models import hub
-    from murmur_jax.models.bert import BERT
-
     for name in (TINY_T5, TINY_LLAMA):
         model = scoring.load_language_model(name)
         assert_exports(scoring.fluency, model.params, model.batch(["a b"] * 8))

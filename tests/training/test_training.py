@@ -9,7 +9,7 @@ import pytest
 from conftest import FIXTURES, ROOT, TINY_BERT, run_python, table_of
 
 import murmur_jax
-from murmur_jax import ConfigError
+from murmur_jax import ConfigError, engines
 from murmur_jax.logic.state import State
 from murmur_jax.logic.syntax import parse
 from murmur_jax.models.adapters import load_adapter
@@ -207,7 +207,6 @@ def test_config_errors_name_the_key(override, cause):
     ],
 )
 def test_loose_forms_map_to_strict_steps(form, modules, is_whole):
-    chain = strict_chain(
-        parse(form), State.start(table_of("team,result,n\nash,w 2 - 1,3\nbay,w 4 - 0,5\ncove,l 0 - 1,1"))
-    )
+    table = table_of("team,result,n\nash,w 2 - 1,3\nbay,w 4 - 0,5\ncove,l 0 - 1,1")
+    chain = strict_chain(parse(form), State.start(next(engines.profiles([table]))))
     assert ([step.module for step in chain.steps], chain.is_whole) == (modules, is_whole)
