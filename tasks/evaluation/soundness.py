@@ -44,6 +44,10 @@ _OWN_WORDS = frozenset(
 _NUMBER_WORDS = {word: n for words in (english.CARDINALS, english.ORDINALS) for n, word in enumerate(words) if n > 1}
 _COMPOUNDS = "|".join(word for word in english.CARDINALS if "-" in word)
 _TOKEN = re.compile(rf"\b(?:{_COMPOUNDS})\b|[^\W\d_]+|\d+")
+# A scale or an ordinal's ending is checked with its figure. "Week" could be a column's name, but "every week" cannot.
+_PLAIN_WHERE_THEY_STAND = re.compile(
+    rf"(?<=[\d|] )(st|nd|rd|th|days|{'|'.join(units.SCALES)}) |(?<= every )(year|quarter|month|week|day) "
+)
 _SERIES_ENDS = {"top": [True], "nth_top": [True], "bottom": [False], "change_by": [True, False]}  # "The largest fall".
 
 
@@ -56,7 +60,8 @@ def unsupported(statement: Statement, profile: Profile) -> list[str]:
     if overview := re.fullmatch(r"(The table .*), with figures (?:for|including) (.*)", text):
         measures = (own for own in _meanings(profile) if own.role is Role.MEASURE)
         phrases = [own.phrase for own in (*measures, *profile.meaning.metrics.values())]
-        text, listed_faults = overview[1], _foreign_words(_spaced(overview[2]), phrases, _numbers(phrases))
+        text, numbers = overview[1], _numbers(phrases)
+        listed_faults = _foreign_figures(overview[2], numbers) + _foreign_words(_spaced(overview[2]), phrases, numbers)
     names, values = _literals(path)
     meanings = [profile[profile.table.column(name)] for name in names]
     meanings += [own for value, own in profile.meaning.metrics.items() if value in values]
@@ -65,7 +70,7 @@ def unsupported(statement: Statement, profile: Profile) -> list[str]:
     scales = {0, *(units.SCALES[own.scale] for own in meanings if own.scale)}
     numbers = {number.scaleb(scale) for number in _numbers(given) for scale in scales}
 
-    faults = [str(number.digits) for number in find_numbers(text) if number.value not in numbers]
+    faults = _foreign_figures(text, numbers)
     rest, strangers = _without_names(text, given, _other_names(profile.table, wording))
     faults += [*strangers, *_foreign_words(rest, given, numbers), *_contradicted(rest, path), *listed_faults]
     return list(dict.fromkeys(faults))
@@ -115,9 +120,9 @@ def _wording(meanings: Iterable[ColumnMeaning], values: Sequence[str]) -> Iterat
 
 
 def _dates(values: Sequence[str], names: Sequence[str], table: Table) -> set[str]:
-    """The literals as dates are spelled out, and the periods that may lie between them."""
+    """The literals as dates are spelled out, and the period from each date to the next."""
     dated = {column for column in map(table.column, names) if column.period or arithmetic.are_years(column)}
-    periods = {"year quarter month week day"} if dated else set()
+    periods = {*map(arithmetic.spacing, dated)}
     return periods | {figures.figure(value, column) for column in dated if column.period for value in values}
 
 
@@ -146,11 +151,14 @@ def _without_names(text: str, given: Sequence[str], names: set[str]) -> tuple[st
     return rest, strangers
 
 
+def _foreign_figures(text: str, numbers: set[Decimal]) -> list[str]:
+    return [str(number.digits) for number in find_numbers(text) if number.value not in numbers]
+
+
 def _foreign_words(spaced: str, given: Sequence[str], numbers: set[Decimal]) -> list[str]:
     words = {word for text in given for word in _spaced(text).split()}
     known = _OWN_WORDS.union(words, map(english.plural, words), map(english.singular, words))
-    # A scale or an ordinal's ending is part of its figure, which is checked as a whole.
-    spaced = re.sub(rf"(?<=[\d|] )(st|nd|rd|th|{'|'.join(units.SCALES)}) ", "", spaced)
+    spaced = _PLAIN_WHERE_THEY_STAND.sub("", spaced)
     unknown = (word for word in spaced.split() if word[0].isalpha() and word not in known)
     return [str(_NUMBER_WORDS.get(word, word)) for word in unknown if _NUMBER_WORDS.get(word) not in numbers]
 

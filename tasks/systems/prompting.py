@@ -85,13 +85,13 @@ class Prompting(System):
         tables = catalogue.forms_by_table("train")
         most = max(map(len, tables))
         for forms in self._drawn([forms for forms in tables if len(forms) == most]):
-            table = forms[0].table()
+            (profile,) = engines.profiles([table := forms[0].table()])
             steps = [(form.path.removesuffix(" = true"), form.references[0]) for form in forms]
             claims = (
                 conjuncts(parse(each.path))[0] for each in murmur_jax.describe(table, 2 * _SENTENCES).statements[1:]
             )
             searched = (claim for claim in claims if all(MODULES[n.module].candidates for n in claim.walk() if n.args))
-            steps += [(str(claim), word_path(claim, table).lower()) for claim in searched]
+            steps += [(str(claim), word_path(claim, profile).lower()) for claim in searched]
             said = (path + _SO + text if self.thinks else text for path, text in steps[:_SENTENCES])
             yield Demonstration(self._request(Input(table), 0), SEPARATOR.join(said))
 
