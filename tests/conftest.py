@@ -10,9 +10,17 @@ import time
 from pathlib import Path
 
 import hypothesis
+import numpy as np
 import pytest
 
+from murmur_jax import engines
+from murmur_jax.cli import main
 from murmur_jax.data.table import Table
+from murmur_jax.logic.executor import execute
+from murmur_jax.meaning.headers import parse_header
+from murmur_jax.scoring.requests import ENDS, FORMS, MARKS, USES, ColumnBeliefs
+from murmur_jax.tables.findings.study import Study
+from murmur_jax.tables.findings.survey import survey
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -28,6 +36,10 @@ hypothesis.settings.load_profile("seeded")
 def table_of(text, title=None):
     header, *rows = csv.reader(io.StringIO("\n".join(line.strip() for line in text.strip().splitlines())))
     return Table.from_rows(header, rows, title=title)
+
+
+def csv_of(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)])
 
 
 def random_rows(seed):
@@ -53,6 +65,96 @@ def random_rows(seed):
 
 def random_table(seed):
     return Table.from_rows(*random_rows(seed))
+
+
+RANDOM_USES = {
+    "Club": "name", "Region": "cat", "Points": "flow main", "Price": "ratio", "Rank": "rank",
+    "Founded": "time", "Visit date": "time", "Lap time": "ratio low",
+}
+
+
+class StatedBeliefs:
+    """Stands in for the meaning model, so that a test does not hang on its guesses.
+
+    A column, or a metric, is given words of `USES`, `FORMS`, `ENDS` and `MARKS`: "flow mass main". A word may have a
+    probability: "flow:0.7 ratio:0.3". What is not given is a category, whose header counts things if it can.
+    """
+
+    group_size = 64
+
+    def __init__(self, noun="", **uses):
+        self.nouns = {noun: 1.0}
+        self.words = {parse_header(name).label: words.split() for name, words in uses.items()}
+
+    def submit(self, batches):
+        return lambda: [[self._answer(request.headers) for request in batch] for batch in batches]
+
+    def _answer(self, headers):
+        parts = zip(*map(self._about, headers), strict=True)
+        return ColumnBeliefs(*map(np.array, parts), self.nouns)
+
+    def _about(self, header):
+        pairs = (word.partition(":") for word in self.words.get(header, ()))
+        chances = {word: float(chance or 1) for word, _, chance in pairs}
+        assert chances.keys() <= {*USES, *FORMS, *ENDS, *MARKS}
+        for names, default in ((USES, "cat"), (FORMS, "count"), (ENDS, "")):
+            chances.setdefault(default, float(chances.keys().isdisjoint(names)))
+        marks = chances | {"noun": 0, "time": chances.get("time", 0) + chances.get("seq", 0)}
+        choices = ([chances.get(name, 0.0) for name in names] for names in (USES, FORMS, ENDS))
+        return *choices, [marks.get(mark, 0.0) for mark in MARKS]
+
+
+class EvenSaliency:
+    """Stands in for the saliency model, and likes every step as well as any other."""
+
+    group_size = 64
+
+    def __init__(self):
+        from murmur_jax.scoring.loading import SaliencySpec
+
+        self.spec = SaliencySpec()
+
+    def submit(self, requests):
+        return lambda: [np.zeros(sum(len(branch.options) for branch in each.branches)) for each in requests]
+
+
+def profile_of(table, /, noun="", **uses):
+    """A table, or its text, as it is understood when the model believes what `StatedBeliefs` is told."""
+    table = table_of(table) if isinstance(table, str) else table
+    return next(engines.profiles([table], StatedBeliefs(noun, **uses)))
+
+
+def findings(profile):
+    """The text of every finding, each of which is checked."""
+    found = survey(Study(profile, dict.fromkeys((column.name for column in profile.columns), 0.1)))
+    assert all(execute(finding.path, profile.table) is True for finding in found)
+    return [finding.text for finding in found]
+
+
+@pytest.fixture
+def believe(monkeypatch):
+    """Puts the stand-ins behind the Python interface and the command. A named saliency adapter is still loaded."""
+    load = engines.saliency_service
+
+    def believe(noun="", **uses):
+        monkeypatch.setattr(engines, "meaning_service", lambda *_: StatedBeliefs(noun, **uses))
+        monkeypatch.setattr(engines, "saliency_service", lambda at, base: load(at, base) if at else EvenSaliency())
+
+    return believe
+
+
+@pytest.fixture
+def murmur(capsys):
+    """Runs the command, and gives its exit code, stdout and stderr."""
+
+    def murmur(*args):
+        try:
+            code = main([str(arg) for arg in args])
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return murmur
 
 
 def start_python(*args, devices=1, **env):

@@ -8,38 +8,29 @@ import pytest
 from conftest import EXAMPLES, ROOT, run_python
 
 import murmur_jax
-from murmur_jax.cli import main
 
 MEDALS = str(EXAMPLES / "medals.csv")
 
 
-def murmur(capsys, *args):
-    try:
-        code = main([str(arg) for arg in args])
-    except SystemExit as stop:
-        code = stop.code
-    return code, *capsys.readouterr()
-
-
-def test_describe_prints_salient_sentences_one_a_line(capsys):
-    code, out, err = murmur(capsys, "describe", MEDALS)
+def test_describe_prints_salient_sentences_one_a_line(murmur):
+    code, out, err = murmur("describe", MEDALS)
     assert (code, err) == (0, "")
     assert "Kenya won the most gold medals (14), three more than Jamaica." in out.splitlines()
     assert out == str(murmur_jax.describe(MEDALS)) + "\n"
     assert out in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
-def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
+def test_json_has_a_line_for_each_table_and_every_path_checks(murmur, tmp_path):
     files = sorted(map(str, EXAMPLES.glob("*.csv")))
-    code, out, _ = murmur(capsys, "describe", *files, "-n", 7, "--format", "json", "-o", tmp_path / "out.json")
+    code, out, _ = murmur("describe", *files, "-n", 7, "--format", "json", "-o", tmp_path / "out.json")
     reports = [json.loads(line) for line in (tmp_path / "out.json").read_text().splitlines()]
     assert (code, out, [report["source"] for report in reports]) == (0, "", files)
     for report in reports:
-        assert list(report) == ["version", "source", "kind", "title", "text", "statements"]
+        assert list(report) == ["version", "source", "kind", "title", "text", "statements", "options", "meaning"]
         assert 3 <= len(report["statements"]) <= 7
         for statement in report["statements"]:
             assert list(statement) == ["text", "path", "score", "cells", "wording", "cell_count", "sources"]
-            assert murmur(capsys, "check", report["source"], statement["path"])[:2] == (0, "true\n")
+            assert murmur("check", report["source"], statement["path"])[:2] == (0, "true\n")
 
 
 @pytest.mark.parametrize(
@@ -56,13 +47,14 @@ def test_json_has_a_line_for_each_table_and_every_path_checks(capsys, tmp_path):
         ),
     ],
 )
-def test_check(capsys, path, code, out):
-    assert murmur(capsys, "check", MEDALS, path) == (code, out, "")
+def test_check(murmur, path, code, out):
+    assert murmur("check", MEDALS, path) == (code, out, "")
 
 
-def test_inspect_shows_roles_and_what_was_left_out(capsys):
-    _, out, _ = murmur(capsys, "inspect", EXAMPLES / "shops.csv")
-    assert "rows: 8" in out and "additive measure" in out and "left out the total row 'Total'" in out
+def test_inspect_shows_roles_and_what_was_left_out(murmur, believe):
+    believe(Store="name", Revenue="flow")
+    _, out, _ = murmur("inspect", EXAMPLES / "shops.csv")
+    assert "rows: 8" in out and "measure (flow)" in out and "left out the total row 'Total'" in out
 
 
 @pytest.mark.parametrize(
@@ -78,15 +70,15 @@ def test_inspect_shows_roles_and_what_was_left_out(capsys):
         (["check", MEDALS, "max { all_rows ; Gould }"], "did you mean 'Gold'"),
     ],
 )
-def test_bad_input_gets_one_line_and_exit_2(capsys, args, cause):
-    code, out, err = murmur(capsys, *args)
+def test_bad_input_gets_one_line_and_exit_2(murmur, args, cause):
+    code, out, err = murmur(*args)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert cause in err
 
 
-def test_a_failed_run_leaves_the_old_output(capsys, write):
+def test_a_failed_run_leaves_the_old_output(murmur, write):
     old = write("kept", "out.txt")
-    assert murmur(capsys, "describe", MEDALS, "absent.csv", "-o", old)[0] == 2
+    assert murmur("describe", MEDALS, "absent.csv", "-o", old)[0] == 2
     assert old.read_text() == "kept"
 
 
@@ -96,8 +88,16 @@ def test_a_model_that_cannot_be_fetched_gets_one_line(tmp_path):
     assert "cannot fetch the model" in result.stderr
 
 
-@pytest.mark.parametrize("args", [["--help"], ["check", MEDALS, "count { all_rows }"], ["inspect", MEDALS]])
-def test_only_describe_imports_jax(args):
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["--help"],
+        ["check", MEDALS, "count { all_rows }"],
+        ["check", MEDALS, "count { all_rows }", "--role", "Gold=additive"],
+        ["inspect", EXAMPLES / "lighthouse.ttl"],
+    ],
+)
+def test_only_the_models_import_jax(args):
     result = run_python("-X", "importtime", "-m", "murmur_jax", *args)
     assert result.returncode == 0
     assert not {"jax", "flax"} & {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}

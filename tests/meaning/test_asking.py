@@ -7,6 +7,7 @@ import threading
 import pytest
 from conftest import TINY_LLAMA, run_python, table_of
 
+from murmur_jax import describe, understand
 from murmur_jax.data.table import Table
 from murmur_jax.meaning import asking
 from murmur_jax.meaning.asking import Adviser, questions
@@ -15,7 +16,12 @@ from murmur_jax.meaning.value import Aggregation, Author, ColumnMeaning, Role
 from murmur_jax.rewording.advice import load_adviser
 
 SHOPS = table_of("Shop,rev\nEly,5\nRye,1\nHull,4\nBath,2\nYork,3", "Takings")
-ANSWERS = {'"Shop"': "category | - | - | department", '"rev"': "measure | flow | high | revenue"}
+ANSWERS = {
+    '"Shop"': "category | - | - | department",
+    '"rev"': "measure | flow | high | revenue",
+    '"Code"': "measure | flow | - | takings",
+    '"cut"': "measure | flow | - | discount",
+}
 
 
 @pytest.fixture
@@ -56,6 +62,41 @@ def test_a_server_is_sent_only_the_schema_and_only_once(server):
     assert "Shop" not in meaning.columns  # Its answer only repeats a demonstration.
     assert {each.by for each in meaning.decisions.values()} == {Author.LANGUAGE_MODEL}
     assert adviser(table_of("Shop,rev\nLeeds,9")) == meaning and len(seen) == 3
+
+
+TAKINGS = "Code,rev,cut\nEly,50,5%\nRye,10,9%\nHull,40,2%"
+
+
+def test_the_command_follows_a_named_model_as_far_as_the_data_allows(server, believe, murmur, write):
+    (url, seen), file = server, write(TAKINGS)
+    believe(Code="name", rev="id", cut="id")
+    code, out, _ = murmur("describe", file, "--meaning-model", "tiny", "--server", url)
+    assert code == 0 and "Ely had the highest revenue (50)" in out and "three shops" in out
+    assert [body["model"] for body in seen] == ["tiny"] * 4
+    meaning = understand(file, meaning_model="tiny", server=url, labels={"rev": "income"})
+    decisions = [meaning.decision(*key) for key in (("aggregation", "rev"), ("aggregation", "cut"), ("role", "Code"))]
+    assert [(each.value, each.by) for each in decisions] == [
+        (Aggregation.FLOW, Author.LANGUAGE_MODEL),
+        (Aggregation.RATIO, Author.DATA),  # Percentages are not added,
+        (Role.NAME, Author.MODEL),  # and texts are no measure.
+    ]
+    assert meaning["rev"].phrase == "income"
+
+
+@pytest.mark.parametrize("command", ["describe", "inspect"])
+def test_nothing_is_sent_unless_a_meaning_model_is_named(server, believe, murmur, write, command):
+    url, seen = server
+    believe(Code="name", rev="flow")
+    code, _, err = murmur(command, write(TAKINGS), "--server", url)
+    assert (code, err.count("\n"), seen) == (2, 1, [])
+
+
+def test_a_server_that_only_words_is_not_asked_for_a_meaning(server, believe, write):
+    url, seen = server
+    believe(Code="name", rev="flow")
+    description = describe(write(TAKINGS), wording="prompted", model="tiny", server=url)
+    assert seen and "Headers:" not in json.dumps(seen)
+    assert Author.LANGUAGE_MODEL not in {each.by for each in description.meaning.decisions.values()}
 
 
 def test_questions_are_bounded_and_ignore_the_order_of_rows():

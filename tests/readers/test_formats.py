@@ -10,11 +10,12 @@ from decimal import Decimal
 import openpyxl
 import pandas as pd
 import pytest
+from conftest import profile_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from murmur_jax import ReadError, check, read, read_all
-from murmur_jax.meaning.roles import Role, is_better_low
+from murmur_jax.meaning.value import Role
 from murmur_jax.readers import delimited, workbook
 
 SHOPS = pd.DataFrame({"Shop": ["Mill", "Café", "Forge"], "Sales": [80.5, None, 1200.0]})
@@ -203,12 +204,18 @@ def test_options_override_each_decision(write):
     file = write("Report,draft,\n1,2,3\nAsh,-999,12\nBay,4,-\nTotal,4,12")
     options = {"header_line": 2, "missing": ["-999"], "roles": {"2": "additive"}, "labels": {"2": "faults"}}
     table = read(file, **options, better={"2": "low"}, units={"3": "kg"}, noun="teams")
-    faults = table.column("2")
+    profile = profile_of(table, **{"1": "name", "3": "ratio"})
+    faults, weights = (profile.table.column(name) for name in "23")
     assert contents(table) == {"1": ["Ash", "Bay"], "2": [None, "4"], "3": ["12", None]}
-    assert (table.profile.roles[faults], faults.header.label, is_better_low(faults)) == (Role.AMOUNT, "faults", True)
-    assert (table.profile.noun, table.column("3").unit) == ("team", "kg")
+    assert (profile.roles[faults], profile.label(faults), profile.is_better_low(faults)) == (
+        Role.MEASURE,
+        "faults",
+        True,
+    )
+    assert profile.adds_up(faults)
+    assert (profile.noun, profile[weights].unit) == ("team", "kg")
     assert contents(read(file, header_line=2, keep_rows=True, text=["3"], not_missing=["-"]))["3"] == ["12", "-", "12"]
-    with pytest.raises(ReadError, match="cannot be measure"):
+    with pytest.raises(ReadError, match="cannot have role = 'measure'"):
         read(file, header_line=2, roles={"1": "measure"})
     with pytest.raises(ReadError, match="did you mean"):
         read(file, header_line=2, labels={"22": "x"})
@@ -216,7 +223,8 @@ def test_options_override_each_decision(write):
 
 def test_two_digit_spans_are_years_only_when_they_cross_the_century(write):
     def labels(header):
-        return [column.header.label for column in read(write(f"{header}\n1,2")).columns]
+        profile = profile_of(read(write(f"{header}\n1,2")), **dict.fromkeys(header.split(","), "flow"))
+        return [*map(profile.label, profile.columns)]
 
     assert labels("deaths_85_99,deaths_00_14") == ["deaths in 1985–1999", "deaths in 2000–2014"]
     assert labels("pop_00_14,pop_15_64") == ["population for 00–14", "population for 15–64"]

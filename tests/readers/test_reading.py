@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pandas as pd
 import pytest
-from conftest import table_of
+from conftest import profile_of, table_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -106,7 +106,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
     file = tmp_path_factory.getbasetemp() / "any.csv"
     file.write_text(text)
     try:
-        assert read(file).profile.noun
+        assert profile_of(read(file)).noun
     except ReadError as error:
         assert str(error).startswith(str(file))
 
@@ -167,18 +167,6 @@ def test_data_frames():
         read(shuffled[:0])
 
 
-def test_roles():
-    table = table_of("""
-        Rank,customer_id,Firm,Sector,Year,Orders,Price,Share,Notes
-        1,101,Ash,Food,2019,5,2.5,4%,fine
-        2,107,Bay,Food,2021,7,3.5,6%,late
-        3,104,Cove,Toys,2019,1,1.5,9%,fine
-    """)
-    roles = "RANK IDENTIFIER NAME CATEGORY TIME AMOUNT MEASURE MEASURE UNUSED"
-    assert [role.name for role in table.profile.roles.values()] == roles.split()
-    assert table.profile.noun == "firm"
-
-
 @pytest.mark.parametrize(
     ("text", "kept"),
     [
@@ -190,28 +178,6 @@ def test_roles():
 )
 def test_rows_that_are_no_data(text, kept):
     assert len(table_of(text)) == kept
-
-
-@pytest.mark.parametrize(
-    ("text", "noun", "key"),
-    [
-        ("Titles,Surface,Venue\n11,Clay,Redcourt\n4,Clay,Greenlawn", "venue", "Venue"),
-        ("Date,Opponent,Result\n2024-03-02,Leeds,W\n2024-03-09,Leeds,L", "game", "Date"),
-        ("order_id,Units\n101,4\n107,2", "order", "order_id"),
-        ("Year,Winning team,Losing team\n2001,Ash,Bay\n2002,Cove,Dale", "year", "Year"),
-        ("Winning team,Losing team,Crowd\nAsh,Bay,5\nCove,Dale,9", "entry", None),
-        ("Team,Wins\nAsh,3\nAsh,4\nBay,9", "entry", None),
-    ],
-)
-def test_what_a_row_is(text, noun, key):
-    profile = table_of(text).profile
-    assert (profile.noun, profile.key and profile.key.name) == (noun, key)
-
-
-def test_figures_of_different_things_are_not_measures():
-    for text in ("Metric,Value\nRevenue,120000\nOffices,3", "Item,Currency,Price\nTea,JPY,400\nPie,GBP,4"):
-        table = table_of(text)
-        assert table.profile.roles[table.columns[-1]].name == "UNUSED"
 
 
 def test_spaces_separate_numbers_but_not_names(write):

@@ -6,19 +6,27 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import random_rows, table_of
+from conftest import RANDOM_USES, findings, profile_of, random_rows, table_of
 
 import murmur_jax
 from murmur_jax import PathError, Table, check, read
-from murmur_jax.logic.executor import execute
-from murmur_jax.tables.findings.study import Study
-from murmur_jax.tables.findings.survey import survey
+
+USES = {
+    **dict.fromkeys(["Country", "State", "Store", "Model", "Town", "Car"], "name"),
+    **dict.fromkeys(["Year", "Date", "Order date"], "time"),
+    **dict.fromkeys(["Visitors", "Deaths", "Complaints"], "flow"),
+    **dict.fromkeys(["Exports", "Revenue"], "flow mass main"),
+    **dict.fromkeys(["Unemployment rate", "Temperature", "Weight"], "ratio"),
+    "Members": "stock",
+    "Error rate": "ratio low",
+    "Range": "ratio main",
+    "Metric": "metric",
+    "value": "mixed",
+}
 
 
-def findings(table):
-    found = survey(Study(table, dict.fromkeys((column.name for column in table.columns), 0.1)))
-    assert all(execute(finding.path, table) is True for finding in found)
-    return [finding.text for finding in found]
+def said_of(source, noun=""):
+    return findings(profile_of(read(source), noun, **USES))
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -81,46 +89,46 @@ def panel():
 
 
 def test_a_panel():
-    said = findings(read(panel()))
+    said = said_of(panel())
     assert "The total exports rose in every year, from 540 in 2010 to 810 in 2015, up 50%." in said
     assert "Aria contributed most to the rise in exports between 2010 and 2015, accounting for 250 of the 270." in said
-    alone = findings(read(panel().query("Country == 'Aria'")))
+    alone = said_of(panel().query("Country == 'Aria'"))
     assert any(text.endswith("from 4% in 2010 to 6.5% in 2015, up 2.5 percentage points.") for text in alone)
     assert any(text.startswith("In 2015, Aria had the highest exports (350)") for text in said)
 
 
 def test_totals_are_not_compared_when_the_cast_changes_or_holds_a_whole():
-    assert not any("total" in text for text in findings(read(panel().iloc[:-1])))
+    assert not any("total" in text for text in said_of(panel().iloc[:-1]))
     world = panel().replace("Belm", "Both")
-    assert not any(re.search("total|contributed|accounted", text) for text in findings(read(world)))
+    assert not any(re.search("total|contributed|accounted", text) for text in said_of(world))
 
 
 def test_gaps_and_running_totals_make_no_false_change():
     months = pd.date_range("2015-01-01", "2022-12-01", freq="MS")
     revenue = pd.DataFrame({"Date": months, "Revenue": 100 + months.month % 3})
-    assert not any("total" in text for text in findings(read(revenue[(months.year != 2021) | (months.month < 4)])))
+    assert not any("total" in text for text in said_of(revenue[(months.year != 2021) | (months.month < 4)]))
     days = pd.date_range("2019-01-01", "2021-12-31")
     weather = pd.DataFrame({"Date": days, "Temperature": (20 - abs(days.month - 7)).where(days < "2021-03-05")})
-    assert not any("in 2021" in text for text in findings(read(weather)))
+    assert not any("in 2021" in text for text in said_of(weather))
     cases = pd.DataFrame(
         [(day, s, at) for at, day in enumerate(days[:121]) for s in "AB"], columns=["Date", "State", "Deaths"]
     )
-    assert not any(re.search(r"\d,\d{3}", text) for text in findings(read(cases)))
-    assert not findings(table_of("Store,Revenue,Currency\nA,10,USD\nB,1000,JPY\nC,9,USD"))
+    assert not any(re.search(r"\d,\d{3}", text) for text in said_of(cases))
+    assert not said_of(table_of("Store,Revenue,Currency\nA,10,USD\nB,1000,JPY\nC,9,USD"))
 
 
 def test_long_format_keeps_each_metric_apart():
     long = (
         panel().assign(Visitors=lambda f: f.Exports * 1000).melt(["Country", "Year"], ["Exports", "Visitors"], "Metric")
     )
-    said = findings(read(long))
+    said = said_of(long)
     assert "The total exports rose in every year, from 540 in 2010 to 810 in 2015, up 50%." in said
     assert any("number of visitors rose in every year, from 540,000 in 2010" in text for text in said)
 
 
 def test_an_unfinished_month_is_no_fall():
     days = pd.date_range("2024-01-01", "2024-05-09").repeat(2)
-    said = findings(read(pd.DataFrame({"Order date": days, "Revenue": 10 * days.month})))
+    said = said_of(pd.DataFrame({"Order date": days, "Revenue": 10 * days.month + np.resize([-1, 1], len(days))}))
     assert any("to 2,400 in April 2024" in text for text in said)
     assert not any("May 2024" in text for text in said)
 
@@ -143,12 +151,12 @@ def test_an_unfinished_month_is_no_fall():
         (
             "Car,Weight,Range\n"
             + "\n".join(f"Car {chr(65 + i)},{900 + 10 * i},{500 - 4 * i - 60 * (i % 2)}" for i in range(24)),
-            "Cars with a higher range tended to have a lower weight (correlation -0.71).",
+            "Cars with a greater weight tended to have a lower range (correlation -0.71).",
         ),
     ],
 )
 def test_findings(text, sentence):
-    assert sentence in findings(table_of(text))
+    assert sentence in said_of(table_of(text), text.partition(",")[0].lower())
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -156,10 +164,12 @@ def test_findings_are_true_and_ignore_the_order_of_rows(seed):
     header, rows = random_rows(seed)
     rows += [row for extra in range(seed % 4) for row in random_rows(seed)[1][extra:]]
     shuffled = random.Random(seed).sample(rows, len(rows))
-    assert findings(Table.from_rows(header, rows)) == findings(Table.from_rows(header, shuffled))
+    first, second = (profile_of(Table.from_rows(header, each), "club", **RANDOM_USES) for each in (rows, shuffled))
+    assert findings(first) == findings(second)
 
 
-def test_a_report_opens_with_what_the_table_is_and_where_scopes_it():
+def test_a_report_opens_with_what_the_table_is_and_where_scopes_it(believe):
+    believe(**USES)
     description = murmur_jax.describe(panel(), where=["Year >= 2013", "Country != Aria"])
     assert description.statements[0].text.startswith(
         "The table covers three countries whose year is 2013 or later and whose country is not Aria, from 2013 to 2015"
@@ -174,5 +184,6 @@ def test_a_report_opens_with_what_the_table_is_and_where_scopes_it():
 
 
 @pytest.mark.parametrize("focus", ["Dun", "unemployment rate"])
-def test_focus_steers_the_report(focus):
+def test_focus_steers_the_report(focus, believe):
+    believe(**USES)
     assert all(focus in each.text for each in murmur_jax.describe(panel(), 4, focus=focus).statements[1:])

@@ -4,7 +4,7 @@ import random
 import weakref
 
 import pytest
-from conftest import EXAMPLES, random_rows, random_table, run_python, table_of
+from conftest import EXAMPLES, RANDOM_USES, profile_of, random_rows, random_table, run_python, table_of
 
 import murmur_jax
 from murmur_jax.logic import grammar
@@ -31,17 +31,19 @@ def explore(state, rng=None):
 @pytest.mark.parametrize("seed", range(40))
 def test_whatever_the_grammar_reaches_is_true_and_worded_from_its_path(seed):
     table = random_table(seed)
-    for state in explore(State.start(table), random.Random(seed)):
+    profile = profile_of(table, "club", **RANDOM_USES)
+    for state in explore(State.start(profile), random.Random(seed)):
         if genre_of(state):
             path = close(state).path
             assert execute(parse(str(path)), table) is True, str(path)
-            text = word_path(path, table)
-            assert not unsupported(Statement(text, str(path), 1, ()), table), text
+            text = word_path(path, profile)
+            assert not unsupported(Statement(text, str(path), 1, ()), profile), text
             assert "; " not in text, text  # Every supporting fact found its place in the sentence.
 
 
 def test_the_grammar_reaches_every_genre_and_no_meaningless_step():
-    states = list(explore(State.start(murmur_jax.read(EXAMPLES / "shops.csv"))))
+    uses = dict(Store="name", Opened="time", Revenue="flow", Employees="stock", Rating="ratio")
+    states = list(explore(State.start(profile_of(murmur_jax.read(EXAMPLES / "shops.csv"), "store", **uses))))
     assert {genre_of(state) for state in states} == {*Genre, None}
     assert {state.column.name for state in states if state.module == "sum"} == {"Revenue", "Employees"}
     assert "Opened" not in {state.column.name for state in states if state.module == "avg"}
@@ -98,7 +100,8 @@ def test_the_scheduler_keeps_order_drops_duplicates_and_draws_inputs_lazily():
     assert all(len(set(batch)) == len(batch) for batch in batches)
 
 
-def test_statements_do_not_depend_on_row_order_or_on_the_batch(tiny_adapter):
+def test_statements_do_not_depend_on_row_order_or_on_the_batch(tiny_adapter, believe):
+    believe("club", **RANDOM_USES)
     together = murmur_jax.describe_many(map(random_table, range(30)), 8, adapter=tiny_adapter)
     for seed, description in enumerate(together):
         header, rows = random_rows(seed)
@@ -106,7 +109,8 @@ def test_statements_do_not_depend_on_row_order_or_on_the_batch(tiny_adapter):
         assert murmur_jax.describe(shuffled, 8, adapter=tiny_adapter).text == description.text != ""
 
 
-def test_it_says_less_rather_than_repeat_itself(tiny_adapter):
+def test_it_says_less_rather_than_repeat_itself(tiny_adapter, believe):
+    believe("match", Match="name")
     table = table_of("Match,Surface\nAsh,Clay\nBay,Clay\nCove,Clay\nDale,Grass")
     paths = [statement.path for statement in murmur_jax.describe(table, 50, adapter=tiny_adapter).statements]
     # "Three were clay", "most were clay" and "one was grass" are one fact.
@@ -121,7 +125,8 @@ from murmur_jax.pipeline import describe_tables
 from murmur_jax.scoring.loading import load_saliency
 from murmur_jax.scoring.service import SaliencyService
 service = SaliencyService(load_saliency({str(tiny_adapter)!r}))
-texts = [d.text for d in describe_tables(map(conftest.random_table, range(100)), service, 5)]
+meaning = conftest.StatedBeliefs("club", **conftest.RANDOM_USES)
+texts = [d.text for d in describe_tables(map(conftest.random_table, range(100)), service, meaning, 5)]
 print(json.dumps([len(service.replicas.devices), service.encoder.calls + service.scorer.calls, texts]))
 """
     (one, calls_alone, texts), (eight, calls, same_texts) = (
@@ -138,16 +143,18 @@ print(json.dumps([len(service.replicas.devices), service.encoder.calls + service
 )
 def test_a_value_is_not_counted_when_another_cell_could_mean_it_too(value, variant, is_offered):
     table = table_of(f"Name,Kind\nA,{value}\nB,{value}\nC,{variant}\nD,Other\nE,Other")
-    steps = {(state.module, state.argument) for state in grammar.expand(State.start(table))}
+    steps = {(state.module, state.argument) for state in grammar.expand(State.start(profile_of(table, Name="name")))}
     assert (("filter_eq", value) in steps) == is_offered
 
 
-def test_a_table_of_one_row_is_read_out(tiny_adapter):
+def test_a_table_of_one_row_is_read_out(tiny_adapter, believe):
+    believe("bridge", Bridge="name", Span="ratio")
     description = murmur_jax.describe(table_of("Bridge,Span,Material\nTollgate,412,Steel"), adapter=tiny_adapter)
     assert str(description) == "Tollgate had a span of 412.\nThe material was Steel for Tollgate."
 
 
-def test_a_corpus_of_large_tables_holds_few_at_once(tiny_adapter, monkeypatch):
+def test_a_corpus_of_large_tables_holds_few_at_once(tiny_adapter, believe, monkeypatch):
+    believe("club", **RANDOM_USES)
     monkeypatch.setattr("murmur_jax.pipeline._LARGE_TABLE", 0)
     alive, counts = weakref.WeakSet(), []
 

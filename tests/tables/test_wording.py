@@ -1,5 +1,5 @@
 import pytest
-from conftest import table_of
+from conftest import profile_of, table_of
 
 from murmur_jax import PathError
 from murmur_jax.logic.syntax import parse
@@ -7,24 +7,48 @@ from murmur_jax.render.report import Statement
 from murmur_jax.tables.phrasing.exact import word_path
 from tasks.evaluation.soundness import unsupported
 
-MEDALS = table_of("""
+MEDALS = profile_of(
+    """
     Rank,Nation,Gold,Silver,Share (%),Founded
     1,Kenya,14,9,41.5,1955
     2,United States,9,9,30,1894
     3,eSwatini,1,2,28.5,1971
     4,Fiji,0,,0,1949
-""")
-GAMES = table_of(
-    """
+""",
+    "nation",
+    Rank="rank",
+    Nation="name",
+    Gold="flow",
+    Silver="flow",
+    Founded="time",
+    **{"Share (%)": "ratio"},
+)
+GAMES = profile_of(
+    table_of(
+        """
     Date,Opponent,Result,Attendance,Kit
     2024-03-02,Leeds,W 3-1,14210,Red
     2024-03-09,York,L 0-2,9480,Blue
     2024-04-16,Leeds,W 2-0,12975,Red
     """,
-    title="2024 Harbour season",
+        title="2024 Harbour season",
+    ),
+    "game",
+    Date="time",
+    Attendance="flow",
 )
-YEARS = table_of("Year,Team,Points,revenue_usd\n1987,Honda,108,1200000\n1988,Honda,158,5.5\n1989,Suzuki,190,900")
-PANEL = table_of("Country,Year,life_expect\nJapan,2000,81.2\nJapan,2005,82.5\nPeru,2000,70.5\nPeru,2005,72.9")
+YEARS = profile_of(
+    "Year,Team,Points,revenue_usd\n1987,Honda,108,1200000\n1988,Honda,158,5.5\n1989,Suzuki,190,900",
+    Year="time",
+    Points="flow",
+    revenue_usd="flow mass",
+)
+PANEL = profile_of(
+    "Country,Year,life_expect\nJapan,2000,81.2\nJapan,2005,82.5\nPeru,2000,70.5\nPeru,2005,72.9",
+    Country="name",
+    Year="time",
+    life_expect="ratio",
+)
 
 
 def cell(key, name, column):
@@ -116,9 +140,9 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("table", "path", "sentence"), CASES, ids=[case[2] for case in CASES])
-def test_sentences(table, path, sentence):
-    assert word_path(parse(path), table) == sentence
+@pytest.mark.parametrize(("profile", "path", "sentence"), CASES, ids=[case[2] for case in CASES])
+def test_sentences(profile, path, sentence):
+    assert word_path(parse(path), profile) == sentence
 
 
 def test_the_title_is_worded_without_claiming_that_the_table_is_complete():
@@ -132,9 +156,9 @@ def test_a_false_path_is_never_worded():
 
 
 def test_cell_text_stays_text():
-    table = table_of('Kiosk,Units\n"{0} \\1 \x1b[2J",9\nOak,2')
+    profile = profile_of('Kiosk,Units\n"{0} \\1 \x1b[2J",9\nOak,2', Kiosk="name", Units="flow")
     path = parse('eq { hop { argmax { all_rows ; Units } ; Kiosk } ; "{0} \\\\1 \\u001b[2J" }')
-    assert word_path(path, table) == "{0} \\1 \ufffd[2J had the most units."
+    assert word_path(path, profile) == "{0} \\1 \ufffd[2J had the most units."
 
 
 @pytest.mark.parametrize(
@@ -147,5 +171,5 @@ def test_the_soundness_check_catches_what_is_not_in_the_path(text, faults):
 
 @pytest.mark.parametrize(("key", "said"), [("Team", "the most wins"), ("Crate", "the highest “W” figure")])
 def test_an_ambiguous_header_is_understood_only_in_company(key, said):
-    table = table_of(f"{key},W,L\nAsh,9,2\nBay,4,7")
-    assert word_path(parse(leader("argmax", "W", key, "Ash", 9)), table) == f"Ash had {said} (9)."
+    profile = profile_of(f"{key},W,L\nAsh,9,2\nBay,4,7", W="flow unclear", L="flow unclear", **{key: "name"})
+    assert word_path(parse(leader("argmax", "W", key, "Ash", 9)), profile) == f"Ash had {said} (9)."
