@@ -202,5 +202,5 @@ def test_a_saved_meaning_holds_the_whole_shape(believe, murmur, write, shape):
     file = write(TABLES[shape])
     saved, text = file.with_name("m.toml"), murmur("describe", file, "-n", 12)[1]
     assert murmur("inspect", file, "--save-meaning", saved)[0] == 0
-    believe()
+    believe(**dict.fromkeys(USES, "unclear"))  # A file leaves open the form of a header that was unclear.
     assert murmur("describe", file, "-n", 12, "--meaning", saved)[:2] == (0, text)
