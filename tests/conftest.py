@@ -68,8 +68,14 @@ def random_table(seed):
 
 
 RANDOM_USES = {
-    "Club": "name", "Region": "cat", "Points": "flow main", "Price": "ratio", "Rank": "rank",
-    "Founded": "time", "Visit date": "time", "Lap time": "ratio low",
+    "Club": "name",
+    "Region": "cat",
+    "Points": "flow main",
+    "Price": "ratio",
+    "Rank": "rank",
+    "Founded": "time",
+    "Visit date": "time",
+    "Lap time": "ratio low",
 }
 
 
