@@ -68,5 +68,5 @@ def followed_by(name: str, figure: str) -> str:
 
 def tie(names: Sequence[str], claim: Predicate, figure: str = "") -> str:
     """As in "Kenya and Fiji jointly won the most gold medals (14)"."""
-    shared = Predicate("tied for" if claim.verb in ("had", "be") else f"jointly {claim.verb}", claim.rest)
-    return leads(join(names), shared, figure)
+    verb = {"had": "tied for", "be": "tied for", "share": "share"}.get(claim.verb, f"jointly {claim.verb}")
+    return leads(join(names), Predicate(verb, claim.rest), figure)

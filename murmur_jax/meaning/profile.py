@@ -13,7 +13,18 @@ from murmur_jax.data.cells import Kind
 from murmur_jax.data.column import Column, tell_apart
 from murmur_jax.data.table import Table
 from murmur_jax.meaning import arithmetic
-from murmur_jax.meaning.value import ENTRY, ORDERED, TIMELINES, Aggregation, ColumnMeaning, Form, Meaning, Role, RowKind
+from murmur_jax.meaning.value import (
+    ENTRY,
+    ORDERED,
+    TIMELINES,
+    Aggregation,
+    Author,
+    ColumnMeaning,
+    Form,
+    Meaning,
+    Role,
+    RowKind,
+)
 
 _AT_ONE_TIME = (Aggregation.FLOW, Aggregation.STOCK, Aggregation.RUNNING)
 _AVERAGED = (Aggregation.FLOW, Aggregation.STOCK, Aggregation.RATIO)
@@ -128,7 +139,7 @@ class Profile:
     @functools.cached_property
     def noun(self) -> str:
         """What one row is."""
-        if self.meaning.noun != ENTRY or not self.key or self.meaning.is_stated("noun"):
+        if self.meaning.noun != ENTRY or not self.key or self.meaning.author("noun") is Author.OPTION:
             return self.meaning.noun
         if self.key is self.time:
             return arithmetic.spacing(self.key) or self[self.key].calendar or ENTRY

@@ -37,7 +37,7 @@ def of_time(table: Table, meaning: Meaning, beliefs: Beliefs) -> Iterator[Decisi
         # Someone who corrects a column to a time wants to hear of it.
         uses = beliefs.uses[column.name]
         is_corrected = meaning.is_stated("role", column.name) and uses["time"] + uses["seq"] < 0.5
-        is_option = getattr(meaning.decision("role", column.name), "by", None) is Author.OPTION
+        is_option = meaning.author("role", column.name) is Author.OPTION
         return 1.0 if is_corrected or is_option else beliefs.mark("time", column)
 
     times = [column for column in _with_roles(table, meaning, *TIMELINES) if chance(column) >= 0.3]
@@ -56,7 +56,8 @@ def of_time(table: Table, meaning: Meaning, beliefs: Beliefs) -> Iterator[Decisi
 def _calendar(column: Column, role: Role) -> str:
     """What period each of its values is."""
     if column.period:
-        return column.period.replace("time", "date")
+        spacing = arithmetic.spacing(column)
+        return spacing if spacing in ("week", "month", "quarter", "year") else column.period.replace("time", "date")
     head = parse_header(column.name).head
     if role is Role.TIME and arithmetic.are_years(column):
         return "season" if head == "season" else "year"
@@ -70,7 +71,7 @@ def _calendar(column: Column, role: Role) -> str:
 def of_rows(table: Table, meaning: Meaning, beliefs: Beliefs) -> Iterator[Decision]:
     """The columns that name, number, weigh and treat the rows."""
     names, codes = (_with_roles(table, meaning, role) for role in (Role.NAME, Role.IDENTIFIER))
-    stated = [c for c in names if getattr(meaning.decision("role", c.name), "by", None) is Author.OPTION]
+    stated = [c for c in names if meaning.author("role", c.name) is Author.OPTION]
     yield from beliefs.choose("name", stated or names or codes, 0.0 if names else 0.4)
     numbers = [*codes, *_with_roles(table, meaning, Role.SEQUENCE)]
     keys = [c for c in numbers if c.is_key and (c.kind is Kind.TEXT or c.decimals == 0) and not (names or meaning.name)]

@@ -167,9 +167,12 @@ class Meaning:
     def decision(self, field: str, column: str | None = None) -> Decision | None:
         return self.decisions.get((() if column is None else ("columns", column), field))
 
+    def author(self, field: str, column: str | None = None) -> Author | None:
+        return decision.by if (decision := self.decision(field, column)) else None
+
     def is_stated(self, field: str, column: str | None = None) -> bool:
         """Whether the user decided the field."""
-        return bool((decision := self.decision(field, column)) and decision.by in USERS)
+        return self.author(field, column) in USERS
 
 
 _UNKNOWN = ColumnMeaning()

@@ -24,7 +24,7 @@ from tasks.evaluation import predictions
 from tasks.systems.base import Brief, Input, System
 from tasks.systems.murmur import Murmur
 
-DIAGNOSTICS = ("saliency", "soundness", "gate")  # These test one part of MURMUR, and score no text.
+DIAGNOSTICS = ("meaning", "saliency", "soundness", "gate")  # These test one part of MURMUR, and score no text.
 
 
 def sample(count: int, limit: int | None) -> list[int]:
@@ -115,11 +115,14 @@ def _wording_shares(outputs: Sequence[Output]) -> dict[str, float]:
 
 def _diagnose(task: str, system: System, split: str, limit: int | None, out: Path | None) -> dict[str, Any]:
     from tasks.evaluation.gate_evaluation import evaluate_gate
+    from tasks.evaluation.meaning_evaluation import evaluate_meaning
     from tasks.evaluation.saliency_evaluation import evaluate_saliency
     from tasks.evaluation.soundness import evaluate_soundness
 
     if not isinstance(system, Murmur):
         raise ConfigError(f"{task} tests a part of MURMUR, which this system does not have")
+    if task == "meaning":
+        return evaluate_meaning(system.load("meaning"), split, limit)
     if task == "saliency":
         return evaluate_saliency(system.load("saliency"), system.load("meaning"), split, limit)
     if task == "soundness":

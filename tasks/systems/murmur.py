@@ -60,6 +60,7 @@ class Murmur(System):
     demonstrations: Literal["shipped", "train"] = "shipped"
     seed: int = 0  # Of the demonstrations drawn from the training split, and of the search without saliency.
     adapter: str | None = None  # For saliency.
+    meaning_adapter: str | None = None
     saliency: bool = True
     beam_size: int = 20  # Of the search of a table.
     num_paths: int = 200
@@ -74,7 +75,7 @@ class Murmur(System):
         if service == "saliency":
             return engines.saliency_service(self.adapter, None) if self.saliency else RandomSaliency(self.seed)
         if service == "meaning":
-            return engines.meaning_service(None, None)
+            return engines.meaning_service(self.meaning_adapter, None)
         if service == "realization":
             return load_realization(self.modules, self.seed)
         if self.recipe.gated and self.demonstrations == "shipped":

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from murmur_jax import english
 from murmur_jax.data.column import Column
 from murmur_jax.logic.syntax import ALL_ROWS, call
@@ -10,7 +12,7 @@ from murmur_jax.tables.findings import groups
 from murmur_jax.tables.findings.drafting import Draft, Finding, attempt
 from murmur_jax.tables.findings.study import Study
 
-_MAX_VALUES = 12  # Of a measure whose values are counted like those of a category.
+_MAX_STEPS = 12  # Of a scale such as 1 to 5, whose values are counted like those of a category.
 
 
 def find(study: Study) -> Iterator[Finding]:
@@ -25,8 +27,9 @@ def find(study: Study) -> Iterator[Finding]:
             continue
         if role is Role.MEASURE and profile[column].aggregation is Aggregation.RATIO:
             yield from attempt(study, weighted_mean, column, weight)
-        if len(column.texts) <= _MAX_VALUES and study.adds_up(weight):
-            yield from attempt(study, groups.largest_share, ALL_ROWS, column, weight, 1.0)
+        is_grouping = role is Role.CATEGORY or (column.decimals == 0 and np.ptp(column.numbers) < _MAX_STEPS)
+        if is_grouping and study.adds_up(weight):
+            yield from attempt(study, groups.largest_share, ALL_ROWS, column, weight, 1.5)
 
 
 def outcome_rate(draft: Draft, column: Column) -> Finding:

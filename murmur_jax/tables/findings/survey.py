@@ -38,4 +38,5 @@ def _of_parts(study: Study) -> Iterator[Finding]:
         for finding in _findings(study.of(rows, setting)):
             if any(column.name in mixed for column in finding.columns):
                 strength = finding.strength * (1 if asked is None else 30)
-                yield dataclasses.replace(finding, path=rebased(finding.path, rows), strength=strength)
+                gist = frozenset((level, part) for part in finding.gist)
+                yield dataclasses.replace(finding, path=rebased(finding.path, rows), strength=strength, gist=gist)

@@ -155,7 +155,7 @@ class Phrases:
     @property
     def preposition(self) -> str:
         key = self.profile.key
-        return "on" if key and self.profile[key].calendar in ("date", "day") and self.noun != "month" else "in"
+        return "on" if key and self.profile[key].calendar in ("date", "day") else "in"
 
 
 def term_for(column: Column, profile: Profile) -> Term:

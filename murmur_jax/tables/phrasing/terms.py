@@ -61,7 +61,7 @@ class Term:
     @property
     def things(self) -> str:
         """What a total is of: "gold medals", "revenue"."""
-        return self.noun
+        return self.noun if self.meaning.phrase else self.subject
 
     @property
     def was(self) -> str:

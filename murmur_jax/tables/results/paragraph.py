@@ -110,8 +110,7 @@ def _result(table: Table, standing: Standing, place: int) -> Iterator[Sentence]:
     score = f"the {best} score of {first.shown}"
     if standing.is_tied(0):
         if not standing.is_tied(1):
-            both = english.join([first.name, second.name])
-            yield Sentence(f"On {label}, {english.leads(both, Predicate('share', score))}", proof)
+            yield Sentence(f"On {label}, {english.tie([first.name, second.name], Predicate('share', score))}", proof)
     elif place:
         rival = f"compared to {second.shown} for {second.name}"
         yield Sentence(f"On {label}, {english.leads(first.name, Predicate('has', score), rival=rival)}", proof)
