@@ -7,6 +7,7 @@ import numpy as np
 
 from murmur_jax.data.cells import SECONDS_PER_DAY, Kind
 from murmur_jax.data.column import Column
+from murmur_jax.data.periods import start_of
 from murmur_jax.data.table import Table
 from murmur_jax.meaning import arithmetic, nouns, vetoes, vocabulary
 from murmur_jax.meaning.profile import Profile
@@ -26,7 +27,7 @@ ROLE_OF_USE = {
     "unused": Role.UNUSED,
 }
 # The probabilities that a decision needs, chosen on the validation tables.
-_SURE_SUM = 0.93
+_SURE_SUM = 0.9
 _UNCLEAR_FOR_SUM = 0.3
 _SURE_MEASURE = 0.6
 _SURE_END = 0.75
@@ -125,7 +126,10 @@ def _yes(column: Column) -> str:
 def of_main(profile: Profile, beliefs: Beliefs) -> Iterator[Decision]:
     columns = [c for c in profile.table.columns if profile[c].role in (Role.MEASURE, Role.CATEGORY, Role.RANK)]
     columns = [column for column in columns if column not in profile.splitters and len(column.texts) > 1]
-    yield from beliefs.choose("main", columns, 0.0)
+    for main in beliefs.choose("main", columns, 0.0):
+        own = profile.meaning[main.value]  # Of a measure's periods, the latest is the main one.
+        periods = [c for c in columns if own.period and profile[c].period and profile[c].phrase == own.phrase]
+        yield main._replace(value=max(periods, key=lambda c: start_of(profile[c].period)).name) if periods else main
     for column in columns:
         if profile[column].role is Role.MEASURE:
             importance = round(0.5 + 1.5 * beliefs.mark("main", column), 1)

@@ -50,7 +50,7 @@ def likely_roles(column: Column, *, is_first: bool) -> set[Role]:
     if column.kind in cells.DATED:
         return {Role.TIME}
     if is_unnamed:
-        return {Role.UNUSED, Role.IDENTIFIER}
+        return {Role.TIME} if arithmetic.are_years(column) and is_first else {Role.UNUSED, Role.IDENTIFIER}
     if column.kind is Kind.TEXT:
         sample, link = _sample(column), vocabulary.load("values")["link"]
         if np.mean([*map(len, sample)]) > _PROSE_LENGTH or any(vocabulary.matches(link, text) for text in sample):

@@ -15,7 +15,7 @@ from flax import nnx
 from jaxtyping import Array, Float, Int
 
 from murmur_jax.models.bert import BertConfig, BertLayer
-from murmur_jax.models.layers import Linear, embedding, join_heads, layer_norm, repeated
+from murmur_jax.models.layers import Linear, embedding, gelu, join_heads, layer_norm, repeated
 from murmur_jax.runtime.shapes import pad_rows
 from murmur_jax.scoring.packing import Tokenizer, trait_id
 from murmur_jax.scoring.requests import ENDS, FORMS, MARKS, USES, VIEW_COLUMNS, ColumnBeliefs, ColumnsRequest
@@ -24,13 +24,15 @@ from murmur_jax.scoring.table_once import EncodedTable, TableOnceScorer, encode_
 _TRAIT_BUCKETS = 4096
 _TRAITS_PER_COLUMN = 48
 _POOLS = 4
+_NOUN_PRIOR = -4.0  # Few nouns fit any one table.
 
 
 @dataclasses.dataclass(frozen=True)
 class HeadsConfig:
-    dim: int = 192
+    dim: int = 256
     layers: int = 2
-    dropout: float = 0.2
+    dropout: float = 0.5
+    temperature: float = 1.0  # Divides the logits of uses outside training, so that their probabilities are calibrated.
 
 
 class ColumnBatch(NamedTuple):
@@ -53,12 +55,14 @@ class MeaningHeads(nnx.Module):
     def __init__(self, config: HeadsConfig, encoding_dim: int, nouns: tuple[str, ...], rngs: nnx.Rngs) -> None:
         dim = config.dim
         shape = BertConfig(hidden_size=dim, num_attention_heads=4, intermediate_size=2 * dim, layer_norm_eps=1e-5)
-        self.nouns, self.dropout = nouns, config.dropout
+        self.nouns, self.dropout, self.temperature = nouns, config.dropout, config.temperature
         self.words = Linear(_POOLS * encoding_dim, dim, rngs)
         self.traits = embedding(_TRAIT_BUCKETS, dim, rngs)
         self.norm = layer_norm(dim, shape.layer_norm_eps, rngs)
         self.layers = repeated(lambda rngs: BertLayer(shape, rngs), config.layers, rngs)
         self.of_column = Linear(dim, sum(map(len, (USES, FORMS, ENDS, MARKS))), rngs)
+        self.all_words = Linear(_POOLS * encoding_dim, dim, rngs)
+        self.mix = Linear(3 * dim, dim, rngs)
         self.of_table = Linear(dim, len(nouns), rngs)
 
     def __call__(
@@ -76,7 +80,10 @@ class MeaningHeads(nnx.Module):
             x = layer(x, layer.remember(x), is_real[..., None, :])
         cuts = np.cumsum([len(USES), len(FORMS), len(ENDS)])
         uses, forms, ends, marks = jnp.split(self.of_column(x[..., 1:, :]), cuts, axis=-1)
-        return ColumnLogits(uses, forms, ends, marks, self.of_table(x[..., 0, :]))
+        shares = (is_real / jnp.maximum(1, is_real.sum(axis=-1, keepdims=True)))[..., None]
+        whole = [x[..., 0, :], (shares * x).sum(axis=-2), self.all_words((shares * pooled).sum(axis=-2))]
+        nouns = self.of_table(gelu(self.mix(jnp.concatenate(whole, axis=-1)))) + _NOUN_PRIOR
+        return ColumnLogits(uses / (self.temperature if key is None else 1), forms, ends, marks, nouns)
 
 
 def _dropped(pooled: Array, traits: Array, rate: float, key: jax.Array) -> tuple[Array, Array]:

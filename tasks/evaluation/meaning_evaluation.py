@@ -42,9 +42,11 @@ def marks(profile: Profile, labels: Labels) -> Iterator[Mark]:
             yield Mark("sum_recall", profile.adds_up(column, at_one_time=True), column.name)
     if accepted := [profile.table.columns[at].name for at in labels.marks.get("main", ())]:
         yield Mark("main", meaning.main in accepted, meaning.main)
-    noun = meaning[profile.entity.name].noun if profile.entity else profile.noun.replace(ENTRY, "")
+    # A panel is labelled, and introduced, by the things that it follows.
+    followed = profile.entity or (profile.name if profile.noun == ENTRY and "entity" in labels.marks else None)
+    noun = meaning[followed.name].noun if followed else "" if profile.noun == ENTRY else profile.noun
     yield Mark("noun", noun in labels.accepted_nouns, noun)
-    yield Mark("noun_given", bool(noun), noun)
+    yield Mark("noun_left_as_entry", not noun and "" not in labels.accepted_nouns, noun)
 
 
 def evaluate_meaning(

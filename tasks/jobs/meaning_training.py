@@ -21,6 +21,7 @@ from murmur_jax import english
 from murmur_jax.meaning.headers import parse_header
 from murmur_jax.meaning.nouns import noun_of, opening_noun
 from murmur_jax.meaning.view import columns_request
+from murmur_jax.models.layers import MASKED
 from murmur_jax.models.weights import Weights, weights_of, with_weights
 from murmur_jax.runtime.pmapped import Pmapped, Replicas
 from murmur_jax.scoring.loading import Saliency, load_saliency
@@ -44,7 +45,7 @@ _CHUNK = 256
 class MeaningConfig(TrainConfig):
     model: HeadsConfig = dataclasses.field(default_factory=HeadsConfig)
     saliency: str | None = None  # The adapter whose encoding the heads read, in place of the shipped one.
-    variants: int = 4  # Further copies of each table, with other headers and fewer rows and columns.
+    variants: int = 3  # Further copies of each table, with other headers and fewer rows and columns.
 
 
 class LabelledColumns(NamedTuple):
@@ -106,7 +107,16 @@ def meaning_loss(logits: ColumnLogits, batch: LabelledColumns) -> Float[Array, "
     )
     marks = optax.sigmoid_binary_cross_entropy(logits.marks, batch.marks) @ _MARK_WEIGHTS
     of_columns = jnp.mean(uses + 0.5 * (forms + marks) + 0.3 * ends, where=batch.is_real)
-    return of_columns + 0.05 * optax.sigmoid_binary_cross_entropy(logits.nouns, batch.nouns).sum(axis=-1).mean()
+    nouns = optax.sigmoid_binary_cross_entropy(logits.nouns, batch.nouns).sum(axis=-1).mean()
+    main = MARKS.index("main")
+    first_main = _first_choice_loss(jnp.where(batch.is_real, logits.marks[..., main], MASKED), batch.marks[..., main])
+    return of_columns + 0.05 * nouns + 0.3 * (first_main + _first_choice_loss(logits.nouns, batch.nouns))
+
+
+def _first_choice_loss(logits: Float[Array, "tables options"], accepted: Float[np.ndarray, "tables options"]) -> Array:
+    """That of the one option drawn not being accepted. A table that accepts none adds nothing."""
+    log_chance = jax.nn.logsumexp(jax.nn.log_softmax(logits) + jnp.log(accepted + 1e-9), axis=-1)
+    return -jnp.mean(log_chance * accepted.any(axis=-1))
 
 
 def _draw_batch(
