@@ -23,7 +23,7 @@ _MAX_PARTS = 1000
 
 def are_years(column: Column) -> bool:
     is_whole = column.kind is Kind.NUMBER and column.decimals == 0 and not column.unit
-    return bool(is_whole and column.numbers[0] >= 1500 and column.numbers[-1] <= 2100)
+    return bool(is_whole and len(column.numbers) and column.numbers[0] >= 1500 and column.numbers[-1] <= 2100)
 
 
 def spacing(dates: Column, levels: NDArray[np.intp] | slice = slice(None)) -> str:
@@ -70,7 +70,7 @@ def separation(groups: Column, column: Column) -> float:
 
 def whole_of(groups: Column, column: Column) -> tuple[int, float] | None:
     """The group whose total is that of all the others, and how many other totals it could have had by chance."""
-    if not 3 <= len(groups.texts) <= _MAX_PARTS or column.numbers[0] < 0:
+    if not 3 <= len(groups.texts) <= _MAX_PARTS or (column.numbers[:1] < 0).any():
         return None
     sums = group_sums(groups, column)
     top = int(sums.argmax())

@@ -149,7 +149,8 @@ class _Phrasing:
         usual = next((frame for frame, count in by_value.items() if count > 0.6 * len(sample)), None)
         frame = usual or look_up(frames.get(kind, {}), header.key) or look_up(frames["any"], header.key)
         is_of_a_thing = frame and " by " in frame and not header.key.endswith(" by")  # A driver has no owner.
-        return None if is_of_a_thing and kind is RowKind.PERSON else frame
+        is_bare_code = frame and column.kind is Kind.NUMBER and header.head not in frame  # Not "was in 4".
+        return None if is_bare_code or (is_of_a_thing and kind is RowKind.PERSON) else frame
 
     def _values(self, column: Column, header: Header, parts: str | None) -> dict[str, str]:
         words, kind = self.words, self.meaning.row_kind

@@ -26,13 +26,16 @@ ROLE_OF_USE = {
     "rank": Role.RANK,
     "unused": Role.UNUSED,
 }
+_LABELS = (Role.CATEGORY, Role.IDENTIFIER, Role.SEQUENCE)
 # The probabilities that a decision needs, chosen on the validation tables.
 _SURE_SUM = 0.9
 _UNCLEAR_FOR_SUM = 0.3
 _SURE_MEASURE = 0.6
 _SURE_END = 0.75
 _SURE_NOUN = 0.3
+_SURE_ENTITY = 0.5
 _SURE_OF_OTHER_THAN_PERIOD = 0.9
+_MOSTLY_DISTINCT = 0.9  # A few repeated names may be namesakes.
 
 
 def requests(table: Table) -> tuple[ColumnsRequest, ...]:
@@ -72,6 +75,8 @@ def of_columns(table: Table, known: Meaning, beliefs: Beliefs) -> Iterator[Decis
         uses = {use: chance / whole for use, chance in uses.items()}
         chances = {role: sum(uses[use] for use in uses if ROLE_OF_USE[use] is role) for role in Role}
         role = max(chances, key=chances.__getitem__)
+        if role is Role.CATEGORY and Role.NAME in roles and column.is_key and beliefs.mark("name", column) > 0.5:
+            role = Role.NAME
         if not known.decision("role", column.name):
             yield Decision(place, "role", role, Author.MODEL if len(roles) > 1 else Author.DATA, chances[role])
         forms = beliefs.forms[column.name]
@@ -144,14 +149,27 @@ def of_rows(profile: Profile, beliefs: Beliefs) -> Iterator[Decision]:
     noun, chance = noun if chances[noun] >= _SURE_NOUN else ENTRY, chances[noun]
     is_unnamed = not (profile.name or profile.meaning.key) and (noun == ENTRY or chance < _SURE_OF_OTHER_THAN_PERIOD)
     is_timeline = is_unnamed or max(chances[each] * is_period[each] for each in chances) > chance
-    if entity:
-        yield from decide(Author.DATA, entity=entity.name)
-        if noun != ENTRY and entity is profile.name and chances.get(nouns.noun_of(entity.name), 0) < _SURE_NOUN:
-            yield Decision(("columns", entity.name), "noun", noun, Author.MODEL, chance)
+    if followed := entity or _followed(profile, beliefs, noun):
+        yield from decide(Author.DATA, entity=entity and entity.name)
+        if noun != ENTRY and followed is profile.name and chances.get(nouns.noun_of(followed.name), 0) < _SURE_NOUN:
+            yield Decision(("columns", followed.name), "noun", noun, Author.MODEL, chance)
     elif time and time.is_key and is_timeline and (period := _period(profile, time)):
         yield from decide(Author.DATA, noun=period, row_kind=RowKind.PERIOD)
     else:
         yield Decision((), "noun", noun, Author.MODEL, chance)
+
+
+def _followed(profile: Profile, beliefs: Beliefs, noun: str) -> Column | None:
+    """The column, if any, whose repeated values the noun is for. Rows that share a country are not countries."""
+    if (profile.name and profile.name.is_key) or nouns.kind_of(noun) in (RowKind.EVENT, RowKind.PERIOD):
+        return None
+    for column in profile.table.columns:
+        is_label = profile.roles[column] in _LABELS
+        lacks_noun = column is profile.name and profile[column].role is Role.NAME and not nouns.noun_of(column.name)
+        is_repeated = len(column.texts) < _MOSTLY_DISTINCT * column.counts.sum()
+        if is_label and is_repeated and (lacks_noun or beliefs.mark("entity", column) >= _SURE_ENTITY):
+            return column
+    return None
 
 
 def _noun_chances(profile: Profile, beliefs: Beliefs) -> dict[str, float]:
@@ -162,7 +180,7 @@ def _noun_chances(profile: Profile, beliefs: Beliefs) -> dict[str, float]:
                 chances[noun] = 1 - (1 - chances.get(noun, 0)) * (1 - beliefs.mark(mark, column) * 0.9)
     if listed := nouns.listed_in(profile.table.title or ""):
         chances[listed] = 1.0
-    labels = (column for column in profile.table.columns if profile.roles[column] in (Role.CATEGORY, Role.IDENTIFIER))
+    labels = (column for column in profile.table.columns if profile.roles[column] in _LABELS)
     # Rows that share a customer are not customers.
     shared = {nouns.noun_of(c.name) for c in labels if c is not profile.entity and len(c.texts) < c.counts.sum()}
     return {noun: chance for noun, chance in chances.items() if noun not in shared}

@@ -77,7 +77,7 @@ def of_rows(table: Table, meaning: Meaning, beliefs: Beliefs) -> Iterator[Decisi
     keys = [c for c in numbers if c.is_key and (c.kind is Kind.TEXT or c.decimals == 0) and not (names or meaning.name)]
     yield from decide(Author.DATA, key=max(keys, key=lambda c: beliefs.mark("name", c)).name if keys else None)
     measures = _with_roles(table, meaning, Role.MEASURE)
-    weights = [column for column in measures if column.kind is Kind.NUMBER and column.numbers[0] >= 0]
+    weights = [column for column in measures if column.kind is Kind.NUMBER and (column.numbers[:1] >= 0).any()]
     yield from beliefs.choose("weight", weights, 0.6)
     yield from beliefs.choose("treatment", _with_roles(table, meaning, Role.CATEGORY), 0.6)
 

@@ -55,7 +55,8 @@ def likely_roles(column: Column, *, is_first: bool) -> set[Role]:
         sample, link = _sample(column), vocabulary.load("values")["link"]
         if np.mean([*map(len, sample)]) > _PROSE_LENGTH or any(vocabulary.matches(link, text) for text in sample):
             return {Role.UNUSED}
-        return {role for role in Role if not against_role(role, column)}
+        is_lone_cell = len(column.codes) == 1  # Too little to be set aside on.
+        return {role for role in Role if not against_role(role, column)} - {is_lone_cell and Role.UNUSED}
     if column.kind is Kind.DAY:
         return {Role.TIME if _is_within_one_year(column) else Role.CATEGORY}
     return {Role.MEASURE, Role.UNUSED} if column.kind is Kind.DURATION else _roles_of_numbers(column)

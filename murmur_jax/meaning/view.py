@@ -87,7 +87,7 @@ def _own_traits(column: Column) -> Iterator[str]:
     yield f"balanced:{band(column.counts.min() / column.counts.max(), (0.1, 0.5, 0.999))}:{column.is_key}"
     if is_text:
         yield from _text_traits(column.texts[:: max(1, len(column.texts) // 24)])
-    elif column.kind is Kind.NUMBER:
+    elif column.kind is Kind.NUMBER and len(column.numbers):
         yield from _number_traits(column)
 
 
@@ -133,7 +133,7 @@ def _company_traits(column: Column, columns: Sequence[Column], clock: Column | N
     groups = [other for other in others if 1 < len(other.texts) <= len(other.codes) / 2]
     yield f"fixed by group:{len(column.texts) > 1 and any(determines(group, column) for group in groups)}"
     yield f"crossed:{bool(groups) and math.prod(len(group.texts) for group in groups) == len(column.codes)}"
-    if column.kind is Kind.NUMBER:
+    if column.kind is Kind.NUMBER and len(column.numbers):
         alike = sum(_are_alike(column, other) for other in others)
         yield f"alike:{band(alike, (0, 1, 3, 7))}"
     elif column.kind is Kind.TEXT and len(column.texts) <= 60:
@@ -145,7 +145,7 @@ def _company_traits(column: Column, columns: Sequence[Column], clock: Column | N
 def _are_alike(first: Column, second: Column) -> bool:
     if second.kind is not Kind.NUMBER or (first.decimals, first.unit) != (second.decimals, second.unit):
         return False
-    return bool(0.3 < (first.numbers[-1] or 1) / (second.numbers[-1] or 1) < 3)
+    return bool(len(second.numbers) and 0.3 < (first.numbers[-1] or 1) / (second.numbers[-1] or 1) < 3)
 
 
 def _header_traits(column: Column) -> Iterator[str]:

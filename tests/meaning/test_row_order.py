@@ -1,7 +1,8 @@
-"""Whatever the model believes, the order of the rows changes nothing."""
+"""Whatever the model believes, any rows of a table can be described, and their order changes nothing."""
 
 import random
 
+import numpy as np
 import pytest
 from conftest import random_rows
 
@@ -23,3 +24,13 @@ def test_neither_the_models_question_nor_the_meaning_nor_the_text_changes(believ
     first, second = murmur_jax.describe_many(tables, 8)
     assert (first.meaning, first.text, first.notes) == (second.meaning, second.text, second.notes)
     assert all(murmur_jax.check(tables[1], each.path) is True for each in first.statements)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_some_rows_of_a_table_are_understood_though_a_column_is_empty_in_them(believe, seed):
+    rng, (header, rows) = random.Random(seed), random_rows(seed)
+    emptied, half = rng.randrange(1, len(header)), len(rows)
+    rows = [[*row[:emptied], "", *row[emptied + 1 :]] for row in rows] + rows
+    believe(**{name: " ".join(rng.choice(words) for words in (USES, FORMS, MARKS)) for name in header})
+    part = Table.from_rows(header, rows).take(np.arange(half))
+    assert all(murmur_jax.check(part, each.path) is True for each in murmur_jax.describe(part).statements)

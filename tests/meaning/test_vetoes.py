@@ -93,3 +93,12 @@ def test_the_user_may_add_what_the_figures_only_speak_against(write):
     file = write(csv_of("Year,Downloads", ((2010 + at, 5 + 7 * at * at) for at in range(12))))
     profile = profile_of(murmur_jax.read(file, roles={"Downloads": "additive"}), Year="time", Downloads="running")
     assert aggregation(profile, "Downloads") == (Aggregation.FLOW, Author.OPTION, True)
+
+
+@pytest.mark.parametrize("header", ["Entity", "Nation"])
+def test_rows_that_share_a_country_are_not_countries(header):
+    rows = [(f"Land {chr(65 + at // 2)}", 1990 + at, 50 + at * at % 17) for at in range(16)]
+    believed = {header: "name entity", "Year": "time", "Supply": "ratio noun main"}
+    profile = profile_of(csv_of(f"{header},Year,Supply", rows), "country", **believed)
+    assert (profile.entity, profile.noun) == (None, "year")
+    assert profile[profile.name].noun in ("country", "nation")

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import RANDOM_USES, findings, profile_of, random_rows, table_of
+from conftest import RANDOM_USES, csv_of, findings, profile_of, random_rows, table_of
 
 import murmur_jax
 from murmur_jax import PathError, Table, check, read
@@ -187,3 +187,13 @@ def test_a_report_opens_with_what_the_table_is_and_where_scopes_it(believe):
 def test_focus_steers_the_report(focus, believe):
     believe(**USES)
     assert all(focus in each.text for each in murmur_jax.describe(panel(), 4, focus=focus).statements[1:])
+
+
+def test_joint_leaders_are_all_named():
+    profile = profile_of("Club,Goals\nEly,7\nCove,9\nAsh,9\nBay,2\nDale,4", "club", Club="name", Goals="flow main")
+    assert "Ash and Cove jointly scored the most goals (9)." in findings(profile)
+
+
+def test_a_numbered_place_is_not_worded_as_a_named_one():
+    text = csv_of("Location,Weight", [(1 + at % 3, at) for at in range(9)])
+    assert not profile_of(text, "animal", Weight="ratio noun main").meaning["Location"].frame

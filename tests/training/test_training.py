@@ -18,8 +18,11 @@ from murmur_jax.training.config import TrainConfig, build_config, read_settings
 from murmur_jax.training.loop import train
 from murmur_jax.training.step import Job
 from murmur_jax.training.workdir import claim_workdir, export
+from tasks.datasets import catalogue, meaning_data
 from tasks.datasets.gold_paths import strict_chain
+from tasks.evaluation.meaning_evaluation import evaluate_meaning
 from tasks.evaluation.running import evaluate
+from tasks.jobs.meaning_training import MeaningConfig, meaning_job
 from tasks.jobs.running import JOBS, run_training
 from tasks.jobs.saliency_training import SaliencyConfig
 
@@ -210,3 +213,16 @@ def test_loose_forms_map_to_strict_steps(form, modules, is_whole):
     table = table_of("team,result,n\nash,w 2 - 1,3\nbay,w 4 - 0,5\ncove,l 0 - 1,1")
     chain = strict_chain(parse(form), State.start(next(engines.profiles([table]))))
     assert ([step.module for step in chain.steps], chain.is_whole) == (modules, is_whole)
+
+
+def test_meaning_heads_learn_their_labels_and_then_understand_a_table(tmp_path, data_dir, monkeypatch, tiny_adapter):
+    monkeypatch.setattr(meaning_data, "LABELS", data_dir / "meaning_labels")
+    examples = list(meaning_data.meaning(catalogue.load, "train")) * 8
+    settings = ["steps=80", "batch_size=8", "learning_rate=0.01", "variants=1", "model.dim=16", "model.dropout=0.1"]
+    config = build_config(
+        MeaningConfig, read_settings(ROOT / "configs" / "meaning.toml", [*settings, f"saliency={tiny_adapter}"])
+    )
+    train(meaning_job(config, lambda *_: examples), config, tmp_path)
+    service = engines.meaning_service(tmp_path / "adapter", None)
+    metrics = evaluate_meaning(service, "validation", 1, lambda *_: examples)
+    assert (metrics["role"], metrics["noun"]) == (100, 100)

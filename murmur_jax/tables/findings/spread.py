@@ -14,12 +14,12 @@ from murmur_jax.tables.findings.study import LONG_TABLE, Study
 from murmur_jax.tables.phrasing.terms import Age, Count
 
 _MIN_SPREAD = 12  # rows
-_MAX_OUTLIERS = 3
+_MAX_NAMED = 3
 
 
 def find(study: Study) -> Iterator[Finding]:
     for column, weight in study.measures.items():
-        for finder in (margin, leading_name, outliers, concentration, middle):
+        for finder in (margin, joint_leaders, leading_name, outliers, concentration, middle):
             yield from attempt(study, finder, study.snapshot, column, weight)
 
 
@@ -86,10 +86,25 @@ def margin(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
     return draft.finish("leader", draft.setting(rows) + text, weight * (1.05 + min(0.4, lead)), [column], gist)
 
 
+def joint_leaders(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
+    study, by, end = draft.study, draft.study.namer, "min" if draft.study.profile.is_better_low(column) else "max"
+    best = call(end, rows, column.name)
+    tied = study.run(top := call("filter_eq", rows, column.name, best))
+    draft.require(by and 1 < len(tied) <= min(_MAX_NAMED, len(study.run(rows)) / 2), draft.literal(call("count", top)))
+    assert by
+    draft.require(by.is_full, study.profile[column].aggregation is not Aggregation.RUNNING or study.entity)
+    literals = [by.literal(level) for level in sorted(by.codes[tied].tolist())]
+    draft.require(*(draft.claim(call("only", call("filter_eq", top, by.name, literal))) for literal in literals))
+    draft.over(rows, column)
+    claim = study.term(column).superlative(end == "max", 1).predicate
+    text = english.tie([draft.named(literal, by) for literal in literals], claim, draft.figure(best, column))
+    return draft.finish("leader", draft.setting(rows) + text, weight * 1.05, [column], _gist(draft, column, top))
+
+
 def outliers(draft: Draft, rows: Node, column: Column, weight: float) -> Finding:
     study, far, median = draft.study, call("outliers", rows, column.name), call("median", rows, column.name)
     count = len(study.run(far))
-    draft.require(len(study.run(rows)) >= _MIN_SPREAD, 0 < count <= _MAX_OUTLIERS)
+    draft.require(len(study.run(rows)) >= _MIN_SPREAD, 0 < count <= _MAX_NAMED)
     is_high = draft.claim(call("all_greater", far, column.name, median))
     draft.require(is_high or draft.claim(call("all_less", far, column.name, median)), draft.literal(call("count", far)))
     draft.over(rows, column)
