@@ -2,7 +2,7 @@
 
 import collections
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from murmur_jax import english
@@ -38,6 +38,18 @@ def of_metric(value: str) -> dict[str, Any]:
     }
 
 
+def is_known_count(name: str, names: Iterable[str]) -> bool:
+    """Whether the vocabulary knows what a header counts, as it does of "Gold" beside "Bronze"."""
+    keys = (parse_header(other).key for other in names)
+    return bool(_in_company(vocabulary.load("phrasing")["counts"], parse_header(name), keys))
+
+
+def _in_company(table: Mapping[str, str], header: Header, keys: Iterable[str]) -> str | None:
+    company = look_up(vocabulary.load("phrasing")["company"], header.key)
+    is_understood = not company or any(matches(company, key) for key in keys)
+    return look_up(table, header.key) if is_understood and "(" not in header.label else None
+
+
 def _form_of_phrase(key: str, *, is_whole: bool) -> Form:
     """For a phrase that is known to say what is measured."""
     if matches(vocabulary.load("phrasing")["mass"], english.head(key)):
@@ -57,17 +69,12 @@ class _Phrasing:
         header, phrase = parse_header(column.name), self.meaning.decision("phrase", column.name)
         return header._replace(label=phrase.value) if phrase else header
 
-    def _in_company(self, table: Mapping[str, str], header: Header) -> str | None:
-        company = look_up(self.words["company"], header.key)
-        is_understood = not company or any(matches(company, key) for key in self.keys)
-        return look_up(table, header.key) if is_understood and "(" not in header.label else None
-
     def fields(self, column: Column) -> dict[str, Any]:
         header, own = self.headers[column], self.meaning[column.name]
         phrase = self.meaning.decision("phrase", column.name)
         is_given = bool(phrase and phrase.by is not Author.VOCABULARY)
         renames = self.words["renamed"]["texts" if column.kind is Kind.TEXT else "figures"]
-        renamed = None if phrase else self._in_company(renames, header)
+        renamed = None if phrase else _in_company(renames, header, self.keys)
         form = _form_of_phrase(header.key, is_whole=column.decimals == 0) if is_given or renamed else own.form
         is_noun = not matches(self.words["no_noun"], header.key) and not english.is_participle(header.head)
         unit = "" if column.unit else header.unit
@@ -94,7 +101,7 @@ class _Phrasing:
         }
         can_count = column.kind is Kind.NUMBER and not (found["unit"] or self.profile[column].unit)
         can_count = can_count and (column.decimals == 0 or bool(header.scale) or " per " in header.key)
-        if can_count and (count := self._in_company(words["counts"], header)):
+        if can_count and (count := _in_company(words["counts"], header, self.keys)):
             verb, _, things = count.partition(" ")
             return fields | {"form": Form.COUNT, "phrase": things, "verb": verb.removeprefix("had")}
         if can_count and (counted := re.fullmatch(words["counted"], header.label)):

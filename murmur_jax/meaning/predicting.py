@@ -9,7 +9,7 @@ from murmur_jax.data.cells import SECONDS_PER_DAY, Kind
 from murmur_jax.data.column import Column
 from murmur_jax.data.periods import start_of
 from murmur_jax.data.table import Table
-from murmur_jax.meaning import arithmetic, nouns, vetoes, vocabulary
+from murmur_jax.meaning import arithmetic, nouns, phrasing, vetoes, vocabulary
 from murmur_jax.meaning.profile import Profile
 from murmur_jax.meaning.value import ENTRY, Aggregation, Author, Decision, Form, Meaning, Role, RowKind, decide
 from murmur_jax.meaning.view import columns_request
@@ -81,7 +81,7 @@ def of_columns(table: Table, known: Meaning, beliefs: Beliefs) -> Iterator[Decis
             yield Decision(place, "role", role, Author.MODEL if len(roles) > 1 else Author.DATA, chances[role])
         forms = beliefs.forms[column.name]
         if role is Role.MEASURE:
-            is_clear = forms["unclear"] < _UNCLEAR_FOR_SUM
+            is_clear = forms["unclear"] < _UNCLEAR_FOR_SUM or phrasing.is_known_count(column.name, beliefs.forms)
             yield _aggregation(place, uses, chances[role], is_clear=is_clear)
             end, chance = max(beliefs.ends[column.name].items(), key=lambda item: item[1])
             if end and chance >= _SURE_END:
