@@ -3,15 +3,17 @@
 import json
 from collections.abc import Collection, Iterator
 
+from murmur_jax import english
 from murmur_jax.meaning.value import Aggregation, Author, Meaning
 
 
 def notes_on(meaning: Meaning, spoken_of: Collection[str]) -> Iterator[str]:
     """The totals that were found, and the one doubt that matters most among the columns that the text speaks of."""
     for name, own in meaning.columns.items():
-        for value in (value for value, kind in own.levels.items() if kind == "total"):
-            if not meaning.is_stated("levels", name):
-                yield f"{value!r} under {name!r} is the total of the other rows, and is not described"
+        totals = [repr(value) for value, kind in own.levels.items() if kind == "total"]
+        if totals and not meaning.is_stated("levels", name):
+            what = "are totals of other rows, and are" if totals[1:] else "is the total of the other rows, and is"
+            yield f"{english.join(totals)} under {name!r} {what} not described"
     decision = meaning.decision("aggregation", meaning.main) if meaning.main in spoken_of else None
     if decision and decision.by is Author.MODEL and decision.value in (Aggregation.RATIO, Aggregation.NONE):
         is_amount = decision.doubt in (Aggregation.FLOW, Aggregation.STOCK)

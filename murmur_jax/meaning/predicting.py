@@ -32,7 +32,7 @@ _SURE_SUM = 0.9
 _UNCLEAR_FOR_SUM = 0.3
 _SURE_MEASURE = 0.6
 _SURE_END = 0.75
-_SURE_NOUN = 0.3
+_SURE_NOUN = 0.7  # A lower bar is right a little more often, and wrong twice as often.
 _SURE_ENTITY = 0.5
 _SURE_OF_OTHER_THAN_PERIOD = 0.9
 _MOSTLY_DISTINCT = 0.9  # A few repeated names may be namesakes.
@@ -173,7 +173,7 @@ def _followed(profile: Profile, beliefs: Beliefs, noun: str) -> Column | None:
 
 
 def _noun_chances(profile: Profile, beliefs: Beliefs) -> dict[str, float]:
-    chances = {noun or ENTRY: chance for noun, chance in beliefs.nouns.items()}
+    chances = {ENTRY: 0.0} | {noun or ENTRY: chance for noun, chance in beliefs.nouns.items()}
     for mark, noun_in in (("opening", nouns.opening_noun), ("noun", nouns.noun_of)):
         for column in profile.table.columns:
             if noun := noun_in(column.name):  # Either head's word is enough.

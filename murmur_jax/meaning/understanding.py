@@ -34,6 +34,7 @@ def understand(table: Table, adviser: Source | None = None) -> Search[Profile]:
     for shape in _SHAPES:
         meaning = meaning.revised(shape(table, meaning, beliefs))
     meaning = meaning.revised(vetoes.wholes(Profile(table, meaning)))
+    meaning = meaning.revised(vetoes.regions(Profile(table, meaning)))
     plain = Profile(_without_odd_levels(table, meaning), meaning)
     stated.refuse(meaning, lambda decision: vetoes.against_shape(decision, plain))
     meaning = meaning.revised(

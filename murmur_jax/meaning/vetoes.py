@@ -1,7 +1,7 @@
 """The data's veto: what a column's cells rule out, and what its figures prove, whatever its header says."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ _SUMMED = (Aggregation.FLOW, Aggregation.STOCK, Aggregation.RUNNING)
 _PROSE_LENGTH = 60
 _LEAST_STEPS, _LEAST_RUNNING_STEPS = 4, 9
 _LEAST_REPEATS = 4
+_LEAST_REGIONS = 2  # One may be a namesake, as the band Europe is.
+_MAX_REGIONS = 36  # Each one makes every path deeper.
 # A whole is believed when so many totals were as likely by chance. The second is for one with a name such as "All".
 _SURE_WHOLE, _NAMED_WHOLE = 2000, 10
 _EXACT = 250  # Below this, a group that is about half of everything would pass for a whole.
@@ -191,11 +193,29 @@ def _through_time(column: Column, profile: Profile) -> Aggregation | None:
 
 def _holds_wholes(column: Column, profile: Profile) -> bool:
     """Whether some rows are for wholes and others for their parts, so that a sum would count things twice."""
-    role, words = profile[column].role, vocabulary.load("values")
-    if role not in (Role.NAME, Role.CATEGORY) or column.kind is not Kind.TEXT or not 1 < len(column.texts) < 1000:
-        return False
-    regions = sum(bool(re.fullmatch(words["regions"], text)) for text in column.texts)
-    return 0 < 4 * regions < len(column.texts) or any(re.fullmatch(words["wholes"], text) for text in column.texts)
+    words = vocabulary.load("values")
+    if any(re.fullmatch(words["regions"], text) for text in profile[column].levels):  # Others may have been missed.
+        return True
+    return bool(_regions(column, profile)) or any(re.fullmatch(words["wholes"], t) for t in _names(column, profile))
+
+
+def _names(column: Column, profile: Profile) -> Sequence[str]:
+    is_label = profile[column].role in (Role.NAME, Role.CATEGORY) and column.kind is Kind.TEXT
+    return column.texts if is_label and 1 < len(column.texts) < 1000 else ()
+
+
+def _regions(column: Column, profile: Profile) -> list[str]:
+    """Those that stand among many more countries."""
+    found = [text for text in _names(column, profile) if re.fullmatch(vocabulary.load("values")["regions"], text)]
+    return found if 4 * len(found) < len(column.texts) else []
+
+
+def regions(profile: Profile) -> Iterator[Decision]:
+    """Sets aside the regions among countries. Some may be missed, so the rest are not counted as countries."""
+    if (name := profile.name) and len(found := _regions(name, profile)) >= _LEAST_REGIONS:
+        levels = {**profile[name].levels, **dict.fromkeys(found[:_MAX_REGIONS], "total")}
+        yield from decide(Author.DATA, name.name, levels=levels, noun="entity")
+        yield from decide(Author.DATA, noun="entity" if name.is_key else None)
 
 
 def permitted(meaning: Meaning, table: Table) -> Iterator[Decision]:

@@ -32,10 +32,10 @@ _LOW = frozenset("lowest fewest shortest smallest youngest earliest best".split(
 # All that a sentence may say of its own accord. "One" and "first" also say `only` and rank 1, which have no digits.
 _OWN_WORDS = frozenset(
     """a an the all any both every no none not one ones only other it that which whose there then than and or s
-    about above across after against among as at before below between by for from in of on to under with
+    about above across after against among apart as at before below between by for from in of on to under with
     is are was were be had has have
     table lists listed covers including includes marked row rows data entry entries figure figures value missing values
-    ignoring number total combined average mean median middle weighted share correlation
+    ignoring number total totals combined average mean median middle weighted share correlation
     period first same different common joint jointly tied
     more fewer less least higher lower longer shorter larger smaller greater older younger later earlier better worse
     top high low unusually ahead followed minus ranged rose fell rise fall up down stood overall

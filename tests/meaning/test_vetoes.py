@@ -1,7 +1,7 @@
 """The figures overrule a model that is sure, and wrong."""
 
 import pytest
-from conftest import csv_of, profile_of
+from conftest import csv_of, profile_of, table_of
 
 import murmur_jax
 from murmur_jax.meaning.value import Aggregation, Author, Role
@@ -102,3 +102,14 @@ def test_rows_that_share_a_country_are_not_countries(header):
     profile = profile_of(csv_of(f"{header},Year,Supply", rows), "country", **believed)
     assert (profile.entity, profile.noun) == (None, "year")
     assert profile[profile.name].noun in ("country", "nation")
+
+
+def test_regions_among_countries_are_neither_ranked_nor_counted_as_countries(believe):
+    believe("country", Country="name", Births="flow main")
+    rows = [("South Africa", 90), ("East Asia", 700), ("High income", 800)]
+    rows += [(f"Land {letter}", ord(letter)) for letter in "ABCDEFGHI"]
+    description = murmur_jax.describe(table_of(csv_of("Country,Births", rows)))
+    assert description.text.startswith("The table lists 10 entities apart from totals")
+    assert "South Africa had the most" in description.text
+    assert description.notes[0].startswith("'East Asia' and 'High income' under 'Country' are totals")
+    assert description.meaning["Births"].aggregation is Aggregation.RATIO
