@@ -213,6 +213,7 @@ def _regions(column: Column, profile: Profile) -> list[str]:
 def regions(profile: Profile) -> Iterator[Decision]:
     """Sets aside the regions among countries. Some may be missed, so the rest are not counted as countries."""
     if (name := profile.name) and len(found := _regions(name, profile)) >= _LEAST_REGIONS:
+        found += [text for at, text in enumerate(name.texts) if _is_named_as_total(name, at) and text not in found]
         levels = {**profile[name].levels, **dict.fromkeys(found[:_MAX_REGIONS], "total")}
         yield from decide(Author.DATA, name.name, levels=levels, noun="entity")
         yield from decide(Author.DATA, noun="entity" if name.is_key else None)

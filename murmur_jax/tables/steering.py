@@ -31,24 +31,25 @@ def steer(whole: Profile, where: Sequence[str], focus: str | None) -> Steering:
     rows, aim = conditions.filters(where, whole.table), _find_focus(focus, whole) if focus else None
     if aim and aim.level is not None and aim.column.texts[aim.level] in whole[aim.column].levels:
         rows, focus = call("filter_eq", rows, aim.column.name, aim.column.literal(aim.level)), None
-    told = rows if aim and aim.level is not None and aim.column is whole.clock else _up_to_this_year(rows, whole)
+    told = rows if aim and aim.level is not None and aim.column is whole.clock else _without_projections(rows, whole)
     told = conditions.without_odd_levels(told, whole, ("plan", "forecast"))
     rows = conditions.without_odd_levels(told, whole, ("total",))
     profile = whole if rows == ALL_ROWS else Profile(whole.table.take(select_rows(rows, whole.table)), whole.meaning)
     totals = [node for node in rows.walk() if node not in [*told.walk()]]
-    words = english.phrase(_in_words(told, whole), "apart from totals" * (len(totals) > 1))
+    words = english.phrase(_in_words(told, whole), "apart from some totals" * (len(totals) > 1))
     return Steering(rows, profile, words, _find_focus(focus, profile) if focus else None)
 
 
-def _up_to_this_year(rows: Node, profile: Profile) -> Node:
+def _without_projections(rows: Node, profile: Profile) -> Node:
     """Figures for years to come are projections, and the past tense would make facts of them."""
     clock, table = profile.clock, profile.table
     if not clock or not (clock.kind in cells.DATED or arithmetic.are_years(clock)):
         return rows
     this_year = f"{datetime.date.today().year}"
-    past = bisect.bisect_right(range(len(clock.numbers)), this_year, key=lambda level: clock.literal(level)[:4])
+    past = bisect.bisect_left(range(len(clock.numbers)), this_year, key=lambda level: clock.literal(level)[:4])
+    runs_ahead = clock.literal(len(clock.numbers) - 1)[:4] > this_year  # Then this year's may be projected too.
     asked = {table.column(str(node.args[1])) for node in rows.walk() if node != ALL_ROWS}
-    if not 0 < past < len(clock.numbers) or asked & {clock, *clock.parents}:
+    if not (past and runs_ahead) or asked & {clock, *clock.parents}:
         return rows
     fewer = call("filter_less_eq", rows, clock.name, clock.literal(past - 1))
     return fewer if len(select_rows(fewer, table)) else rows

@@ -31,7 +31,7 @@ _HIGH = frozenset("highest most longest largest greatest oldest latest worst pea
 _LOW = frozenset("lowest fewest shortest smallest youngest earliest best".split())
 # All that a sentence may say of its own accord. "One" and "first" also say `only` and rank 1, which have no digits.
 _OWN_WORDS = frozenset(
-    """a an the all any both every no none not one ones only other it that which whose there then than and or s
+    """a an the all any both every some no none not one ones only other it that which whose there then than and or s
     about above across after against among apart as at before below between by for from in of on to under with
     is are was were be had has have
     table lists listed covers including includes marked row rows data entry entries figure figures value missing values

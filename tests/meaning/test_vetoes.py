@@ -109,7 +109,7 @@ def test_regions_among_countries_are_neither_ranked_nor_counted_as_countries(bel
     rows = [("South Africa", 90), ("East Asia", 700), ("High income", 800)]
     rows += [(f"Land {letter}", ord(letter)) for letter in "ABCDEFGHI"]
     description = murmur_jax.describe(table_of(csv_of("Country,Births", rows)))
-    assert description.text.startswith("The table lists 10 entities apart from totals")
+    assert description.text.startswith("The table lists 10 entities apart from some totals")
     assert "South Africa had the most" in description.text
     assert description.notes[0].startswith("'East Asia' and 'High income' under 'Country' are totals")
     assert description.meaning["Births"].aggregation is Aggregation.RATIO

@@ -197,3 +197,9 @@ def test_joint_leaders_are_all_named():
 def test_a_numbered_place_is_not_worded_as_a_named_one():
     text = csv_of("Location,Weight", [(1 + at % 3, at) for at in range(9)])
     assert not profile_of(text, "animal", Weight="ratio noun main").meaning["Location"].frame
+
+
+def test_a_panel_is_not_ranked_at_a_time_when_most_of_it_is_missing():
+    rows = [(f"Land {c}", y, ord(c) + y if y < 2015 or c < "D" else "") for c in "ABCDEFGH" for y in range(2010, 2016)]
+    profile = profile_of(csv_of("Country,Year,Rent", rows), Country="name", Year="time", Rent="ratio noun main")
+    assert profile.entity and not any(text.startswith("In 2015") for text in findings(profile))

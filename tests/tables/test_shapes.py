@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import csv_of, profile_of
+from conftest import csv_of, profile_of, table_of
 
 import murmur_jax
 from murmur_jax.meaning.value import Role
@@ -208,7 +208,7 @@ def test_a_saved_meaning_holds_the_whole_shape(believe, murmur, write, shape):
 
 def test_years_to_come_are_not_told_as_facts_unless_asked_for(believe):
     believe(Year="time", Births="flow main")
-    table = murmur_jax.Table.from_rows(["Year", "Births"], [(1950, 10), (1980, 20), (2010, 40), (2090, 70), (2100, 90)])
+    table = table_of(csv_of("Year,Births", [(1950, 10), (1980, 20), (2010, 40), (2090, 70), (2100, 90)]))
     text = murmur_jax.describe(table).text
     assert "2010" in text and "2100" not in text and "whose year is" in text
     assert "2100" in murmur_jax.describe(table, where=["Year > 1950"]).text

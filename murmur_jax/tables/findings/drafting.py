@@ -4,10 +4,12 @@ import dataclasses
 from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 
+import numpy as np
+
 from murmur_jax import english
 from murmur_jax.data import units
 from murmur_jax.data.cells import Kind
-from murmur_jax.data.column import Column
+from murmur_jax.data.column import MISSING, Column
 from murmur_jax.english import figures
 from murmur_jax.logic import values
 from murmur_jax.logic.claims import has_gaps, statement_of
@@ -61,8 +63,13 @@ class Draft:
         return holds
 
     def over(self, rows: Node, *columns: Column) -> None:
-        """Notes that these columns are summarised, so that the sentence can own up to their gaps."""
-        self._skips_gaps |= any(has_gaps(self.study.run(rows), column) for column in columns)
+        """Notes that these columns are summarised, so that the sentence can own up to their gaps.
+
+        Where most cells are gaps, owning up is not enough, and nothing is said.
+        """
+        taken = self.study.run(rows)
+        self.require(*(2 * np.sum(column.at(taken) == MISSING) <= len(taken) for column in columns))
+        self._skips_gaps |= any(has_gaps(taken, column) for column in columns)
 
     def literal(self, path: Node) -> str:
         self._claims[call("eq", path, (value := self.value(path)).text)] = None
